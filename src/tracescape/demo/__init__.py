@@ -1,0 +1,1 @@
+"""A synthetic world, written in the real raw formats."""

@@ -1,0 +1,18 @@
+"""The error that users see without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(ValueError):
+    """A fault in the study or its files. The message names the cause and what to change."""
+
+
+def suggest(name: str, known: Iterable[object]) -> str:
+    """A sentence that offers the closest known name, or else lists the known ones."""
+    by_lowercase = {str(option).lower(): str(option) for option in known}
+    if close := get_close_matches(name.lower(), by_lowercase, n=1, cutoff=0.7):
+        return f'Did you mean "{by_lowercase[close[0]]}"?'
+    options = list(by_lowercase.values())
+    more = f" and {len(options) - 30} more" if len(options) > 30 else ""
+    return f"There are: {', '.join(options[:30])}{more}." if options else "There are none."

@@ -1,0 +1,1 @@
+"""The training samples, and the ways of splitting them."""

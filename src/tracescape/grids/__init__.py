@@ -1,0 +1,1 @@
+"""The study grid, and predictors resampled, imputed and accumulated on it."""

@@ -1,0 +1,37 @@
+"""A predictor on the valid cells of a grid, at its own time resolution."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.periods import Dates, month_of
+
+# A normal has twelve steps, a yearly layer one a year, and a periodic one a step a study period.
+Cadence = Literal["static", "normal", "yearly", "periodic"]
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    values: NDArray[np.float32]  # cell × step; a single row where all cells agree, as for `month`
+    cadence: Cadence = "static"
+    times: Dates = field(default_factory=lambda: np.array([], "datetime64[D]"))  # first days
+    unit: str = ""
+    categorical: bool = False
+    imputed_cells: int = 0  # cells that had a gap filled, at any step
+    notes: tuple[str, ...] = ()  # sentences for the report
+
+    def steps(self, periods: Dates) -> NDArray[np.int64]:
+        """The step that serves each period."""
+        if self.cadence == "static":
+            return np.zeros(periods.shape, np.int64)
+        if self.cadence == "normal":
+            return month_of(periods) - 1
+        return np.searchsorted(self.times, periods, side="right") - 1
+
+    def at(self, cells: NDArray[np.int64], periods: Dates) -> NDArray[np.float32]:
+        """The values at cells and periods, which broadcast against each other."""
+        rows = cells if len(self.values) > 1 else np.zeros_like(cells)
+        return self.values[rows, self.steps(periods)]

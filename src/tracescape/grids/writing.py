@@ -1,0 +1,102 @@
+"""Fields on the study grid as CF NetCDF and cloud-optimised GeoTIFF."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import numpy as np
+import pyproj
+import rasterio
+from numpy.typing import NDArray
+
+from tracescape.grids.grid import Grid
+from tracescape.periods import Dates
+
+_CHUNK = 512
+
+
+class GridFile:
+    """A NetCDF file that is filled field by field, or a few steps at a time."""
+
+    def __init__(self, dataset: netCDF4.Dataset, grid: Grid) -> None:
+        self._dataset, self._grid = dataset, grid
+        self._space = ("lat", "lon") if grid.geographic else ("y", "x")
+        self._steps: tuple[str, ...] = ()
+        crs = pyproj.CRS(grid.crs)
+        by_axis = {attrs["axis"]: attrs for attrs in crs.cs_to_cf()}
+        self._add_axis(self._space[0], grid.y, by_axis["Y"])
+        self._add_axis(self._space[1], grid.x, by_axis["X"])
+        dataset.createVariable("crs", "i4").setncatts(crs.to_cf())
+
+    def add_time(self, times: Dates) -> None:
+        attrs = {"units": "days since 1970-01-01", "calendar": "proleptic_gregorian", "axis": "T"}
+        days = times.astype("datetime64[D]").astype(np.int32)
+        self._add_axis("time", days, {**attrs, "standard_name": "time"})
+        self._steps = ("time",)
+
+    def add_months(self) -> None:
+        months = np.arange(1, 13, dtype=np.int32)
+        self._add_axis("month", months, {"long_name": "month of the year", "units": "1"})
+        self._steps = ("month",)
+
+    def write(self, name: str, values: NDArray, first_step: int = 0, **attrs: Any) -> None:
+        """Write `values[cell]`, or `values[step, cell]` from a step on. Flags are stored as bytes."""
+        is_flag = values.dtype == bool
+        dtype, fill = (np.int8, -1) if is_flag else (np.float32, np.nan)
+        steps = self._steps if values.ndim == 2 else ()
+        if name not in self._dataset.variables:
+            chunks = [1] * len(steps) + [min(size, _CHUNK) for size in self._grid.shape]
+            variable = self._dataset.createVariable(
+                name,
+                dtype,
+                steps + self._space,
+                compression="zlib",
+                complevel=1,
+                chunksizes=chunks,
+                fill_value=fill,
+            )
+            if is_flag:
+                attrs |= {"flag_values": np.array([0, 1], np.int8), "flag_meanings": "no yes"}
+            variable.setncatts({**attrs, "grid_mapping": "crs"})
+        place = slice(first_step, first_step + len(values)) if steps else slice(None)
+        self._dataset[name][place] = self._grid.spread(values.astype(dtype, copy=False), fill)
+
+    def write_series(self, name: str, values: NDArray, **attrs: Any) -> None:
+        """Write `values[step]`, which hold for every cell."""
+        variable = self._dataset.createVariable(name, np.float32, self._steps)
+        variable.setncatts(attrs)
+        variable[:] = values
+
+    def _add_axis(self, name: str, values: NDArray, attrs: Mapping[str, str]) -> None:
+        self._dataset.createDimension(name, len(values))
+        variable = self._dataset.createVariable(name, values.dtype, (name,))
+        variable.setncatts(dict(attrs))
+        variable[:] = values
+
+
+@contextmanager
+def grid_file(path: Path, grid: Grid, **attrs: Any) -> Iterator[GridFile]:
+    with netCDF4.Dataset(path, "w") as dataset:
+        dataset.setncatts({"Conventions": "CF-1.8", "source": "Tracescape", **attrs})
+        yield GridFile(dataset, grid)
+
+
+def write_geotiff(path: Path, grid: Grid, values: NDArray, description: str, unit: str) -> None:
+    """Write `values[cell]` as one band."""
+    with rasterio.open(
+        path,
+        "w",
+        driver="COG",
+        height=grid.shape[0],
+        width=grid.shape[1],
+        count=1,
+        dtype="float32",
+        nodata=np.nan,
+        crs=grid.crs,
+        transform=rasterio.Affine(*grid.transform),
+        compress="deflate",
+    ) as raster:
+        raster.write(grid.spread(values.astype(np.float32)), 1)
+        raster.descriptions, raster.units = (description,), (unit,)

@@ -1,0 +1,1 @@
+"""From predicted blocks to maps and their summaries."""

@@ -1,0 +1,1 @@
+"""Models behind one interface, and the wrapper that fits any of them."""

@@ -1,0 +1,1 @@
+"""From raw monitoring files to one value a station and period."""

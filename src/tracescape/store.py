@@ -1,0 +1,20 @@
+"""Intermediates that pass between jobs. They are caches, never read from elsewhere."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import joblib
+
+T = TypeVar("T")
+
+
+def save(item: object, path: Path) -> None:
+    joblib.dump(item, path)
+
+
+def load(kind: type[T], path: Path) -> T:
+    """Arrays come back read-only and memory-mapped, so a job pays for the part that it reads."""
+    item = joblib.load(path, mmap_mode="r")
+    if not isinstance(item, kind):
+        raise TypeError(f"{path} holds a {type(item).__name__}, not a {kind.__name__}")
+    return item

@@ -1,0 +1,19 @@
+"""The quantity that is mapped."""
+
+from typing import Literal
+
+from tracescape.study.base import Settings
+
+TransformName = Literal["none", "log", "boxcox"]
+
+
+class Target(Settings):
+    """The quantity that is mapped."""
+
+    name: str
+    """Its name in figures and files."""
+    unit: str
+    """The unit of all results, such as `mg/L as N`. Observations are converted to it."""
+    transform: TransformName = "none"
+    """The scale that models are fitted on. With a transform, `prediction` is a median, and maps
+    also hold a `mean`."""

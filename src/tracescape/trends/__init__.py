@@ -1,0 +1,1 @@
+"""Mann-Kendall tests and Sen's slopes."""

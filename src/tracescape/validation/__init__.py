@@ -1,0 +1,1 @@
+"""Out-of-fold predictions, their scores, and what drives them."""
