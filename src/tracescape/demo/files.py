@@ -1,0 +1,135 @@
+"""Writers of the raw formats that users bring. Each file says that it is synthetic."""
+
+import json
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+import rasterio
+import shapely
+import xarray as xr
+from numpy.typing import NDArray
+from rasterio import features, warp
+from rasterio.crs import CRS
+
+from tracescape.demo.landscape import BOUNDS, Rivers, centres
+from tracescape.periods import Dates
+
+NOTICE = "A synthetic world made by the Tracescape demo. Nothing in it was measured."
+NODATA = -9999.0
+_WGS84 = "EPSG:4326"
+_EQUAL_AREA = "+proj=laea +lat_0=42.5 +lon_0=-30 +datum=WGS84 +units=m"
+
+
+def _transform(values: NDArray) -> rasterio.Affine:
+    west, _, east, north = BOUNDS
+    size = (east - west) / values.shape[-1]
+    return rasterio.Affine(size, 0, west, 0, -size, north)
+
+
+def write_geotiff(
+    path: Path,
+    values: NDArray,
+    unit: str,
+    nodata: float = NODATA,
+    crs: str = _WGS84,
+    transform: rasterio.Affine | None = None,
+) -> None:
+    """Write one band, over the island's bounds unless told otherwise. NaN becomes `nodata`."""
+    if values.dtype.kind == "f":
+        values = np.nan_to_num(values, nan=nodata).astype(np.float32)
+    with rasterio.open(
+        path,
+        "w",
+        driver="GTiff",
+        height=values.shape[0],
+        width=values.shape[1],
+        count=1,
+        dtype=values.dtype,
+        nodata=nodata,
+        crs=crs,
+        transform=transform or _transform(values),
+        compress="deflate",
+    ) as raster:
+        raster.write(values, 1)
+        raster.units = (unit,)
+        raster.update_tags(comment=NOTICE)
+
+
+def write_projected_geotiff(path: Path, values: NDArray, unit: str) -> None:
+    """Write one band on 10 km equal-area cells."""
+    projected = np.full((180, 190), np.nan)
+    transform = rasterio.Affine(10_000, 0, -950_000, 0, -10_000, 920_000)
+    warp.reproject(
+        values,
+        projected,
+        src_transform=_transform(values),
+        src_crs=_WGS84,
+        src_nodata=np.nan,
+        dst_transform=transform,
+        dst_crs=_EQUAL_AREA,
+        resampling=warp.Resampling.bilinear,
+    )
+    write_geotiff(path, projected, unit, crs=_EQUAL_AREA, transform=transform)
+
+
+def write_ascii_grid(path: Path, values: NDArray) -> None:
+    """The format has no room for a comment, so the name of the CRS carries the label."""
+    header = (
+        f"ncols {values.shape[1]}\nnrows {values.shape[0]}\n"
+        f"xllcorner {BOUNDS[0]}\nyllcorner {BOUNDS[1]}\n"
+        f"cellsize {_transform(values).a}\nNODATA_value {NODATA:.0f}"
+    )
+    np.savetxt(path, np.nan_to_num(values, nan=NODATA), "%.4g", header=header, comments="")
+    wkt = CRS.from_string(_WGS84).to_wkt(version="WKT1_ESRI")
+    path.with_suffix(".prj").write_text(wkt.replace("GCS_WGS_1984", "WGS_1984_synthetic_world"))
+
+
+def write_netcdf(path: Path, times: Dates, **fields: tuple[NDArray, str, str]) -> None:
+    """Write `name=(values, unit, long name)`, with values on (time,) lat, lon."""
+    variables = {
+        name: (
+            ("time", "lat", "lon")[-values.ndim :],
+            values.astype(np.float32),
+            {"units": unit, "long_name": long_name},
+        )
+        for name, (values, unit, long_name) in fields.items()
+    }
+    lat, lon = centres(next(iter(fields.values()))[0].shape)
+    coordinates = {
+        "time": ("time", times.astype("datetime64[ns]"), {"standard_name": "time", "axis": "T"}),
+        "lat": ("lat", lat, {"standard_name": "latitude", "units": "degrees_north", "axis": "Y"}),
+        "lon": ("lon", lon, {"standard_name": "longitude", "units": "degrees_east", "axis": "X"}),
+    }
+    dataset = xr.Dataset(variables, coordinates, {"Conventions": "CF-1.8", "comment": NOTICE})
+    encoding: dict[str, dict] = {name: {"zlib": True, "complevel": 1} for name in fields}
+    encoding["time"] = {"units": "days since 2000-01-01", "dtype": "int32"}
+    encoding["lat"] = encoding["lon"] = {"_FillValue": None}
+    dataset.to_netcdf(path, engine="netcdf4", encoding=encoding)
+
+
+def write_basins(path: Path, rivers: Rivers, count: int = 12) -> None:
+    """The largest catchments as GeoJSON, from "Basin A" down."""
+    outlets = rivers.outlets()
+    largest = np.argsort(-np.bincount(outlets[outlets >= 0]), kind="stable")[:count]
+    basins = []
+    for letter, outlet in zip(ascii_uppercase, largest, strict=False):
+        inside = outlets == outlet
+        pieces = features.shapes(inside.astype(np.uint8), inside, transform=_transform(inside))
+        outline = shapely.union_all([shapely.geometry.shape(piece) for piece, _ in pieces])
+        geometry = shapely.geometry.mapping(shapely.orient_polygons(outline))
+        properties = {"name": f"Basin {letter}"}
+        basins.append({"type": "Feature", "properties": properties, "geometry": geometry})
+    collection = {"type": "FeatureCollection", "description": NOTICE, "features": basins}
+    path.write_text(json.dumps(collection))
+
+
+def write_zip(path: Path, tables: Mapping[str, pd.DataFrame]) -> None:
+    """Write CSV files and a README. A bare ZipInfo has a fixed date, so the bytes repeat."""
+    texts = {name: table.to_csv(index=False, lineterminator="\n") for name, table in tables.items()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in {**texts, "README.txt": NOTICE + "\n"}.items():
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED)
