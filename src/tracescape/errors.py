@@ -13,6 +13,10 @@ def suggest(name: str, known: Iterable[object]) -> str:
     by_lowercase = {str(option).lower(): str(option) for option in known}
     if close := get_close_matches(name.lower(), by_lowercase, n=1, cutoff=0.7):
         return f'Did you mean "{by_lowercase[close[0]]}"?'
-    options = list(by_lowercase.values())
-    more = f" and {len(options) - 30} more" if len(options) > 30 else ""
-    return f"There are: {', '.join(options[:30])}{more}." if options else "There are none."
+    return listing(by_lowercase.values())
+
+
+def listing(known: Iterable[object], most: int = 40) -> str:
+    options = [str(option) for option in known]
+    more = f" and {len(options) - most} more" if len(options) > most else ""
+    return f"There are: {', '.join(options[:most])}{more}." if options else "There are none."

@@ -26,6 +26,7 @@ def run_rule(main: Callable[..., None], rule: Any = None) -> None:
         **dict(rule.params.items()),
         **dict(rule.input.items()),
         **drafts,
+        "outputs": drafts,
         "threads": rule.threads,
     }
     log = Path(rule.log[0])

@@ -8,23 +8,23 @@ from numpy.typing import NDArray
 from tracescape.study.time import Step, Time
 
 Dates = NDArray[np.datetime64]
-_UNITS = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[Y]"}
+STEP_UNITS = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[Y]"}
 
 
 def period_start(dates: Dates, step: Step) -> Dates:
-    return dates.astype(_UNITS[step]).astype("datetime64[D]")
+    return dates.astype(STEP_UNITS[step]).astype("datetime64[D]")
 
 
 def period_end(dates: Dates, step: Step) -> Dates:
     """The first day after each period."""
-    return (dates.astype(_UNITS[step]) + 1).astype("datetime64[D]")
+    return (dates.astype(STEP_UNITS[step]) + 1).astype("datetime64[D]")
 
 
 def periods(time: Time | None) -> Dates:
     """A static study has one period, without a date."""
     if time is None:
         return np.array(["NaT"], dtype="datetime64[D]")
-    first = np.array(time.start, dtype=_UNITS[time.step])
+    first = np.array(time.start, dtype=STEP_UNITS[time.step])
     return (first + np.arange(len(time))).astype("datetime64[D]")
 
 

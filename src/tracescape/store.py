@@ -1,5 +1,6 @@
 """Intermediates that pass between jobs. They are caches, never read from elsewhere."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,3 +19,7 @@ def load(kind: type[T], path: Path) -> T:
     if not isinstance(item, kind):
         raise TypeError(f"{path} holds a {type(item).__name__}, not a {kind.__name__}")
     return item
+
+
+def load_all(kind: type[T], paths: Iterable[Path]) -> list[T]:
+    return [load(kind, path) for path in paths]

@@ -20,6 +20,7 @@ class Layer:
     times: Dates = field(default_factory=lambda: np.array([], "datetime64[D]"))  # first days
     unit: str = ""
     categorical: bool = False
+    class_names: tuple[str, ...] = ()  # of each code, where the file names its classes
     imputed_cells: int = 0  # cells that had a gap filled, at any step
     notes: tuple[str, ...] = ()  # sentences for the report
 

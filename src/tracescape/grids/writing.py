@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import rasterio
 from numpy.typing import NDArray
 
 from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
 from tracescape.periods import Dates
 
 _CHUNK = 512
@@ -24,6 +26,7 @@ class GridFile:
         self._dataset, self._grid = dataset, grid
         self._space = ("lat", "lon") if grid.geographic else ("y", "x")
         self._steps: tuple[str, ...] = ()
+        self.steps_at_once = max(1, 2**23 // (grid.shape[0] * grid.shape[1]))
         crs = pyproj.CRS(grid.crs)
         by_axis = {attrs["axis"]: attrs for attrs in crs.cs_to_cf()}
         self._add_axis(self._space[0], grid.y, by_axis["Y"])
@@ -42,7 +45,8 @@ class GridFile:
         self._steps = ("month",)
 
     def write(self, name: str, values: NDArray, first_step: int = 0, **attrs: Any) -> None:
-        """Write `values[cell]`, or `values[step, cell]` from a step on. Flags are stored as bytes."""
+        """Write `values[cell]`, or `values[step, cell]` from a step on. Flags are stored as
+        bytes."""
         is_flag = values.dtype == bool
         dtype, fill = (np.int8, -1) if is_flag else (np.float32, np.nan)
         steps = self._steps if values.ndim == 2 else ()
@@ -65,6 +69,8 @@ class GridFile:
 
     def write_series(self, name: str, values: NDArray, **attrs: Any) -> None:
         """Write `values[step]`, which hold for every cell."""
+        if name in self._steps:
+            return  # `month` is its own axis
         variable = self._dataset.createVariable(name, np.float32, self._steps)
         variable.setncatts(attrs)
         variable[:] = values
@@ -100,3 +106,30 @@ def write_geotiff(path: Path, grid: Grid, values: NDArray, description: str, uni
     ) as raster:
         raster.write(grid.spread(values.astype(np.float32)), 1)
         raster.descriptions, raster.units = (description,), (unit,)
+
+
+def write_layer(layer: Layer, grid: Grid, path: Path) -> None:
+    attrs: dict[str, Any] = {"long_name": layer.name, "units": layer.unit or "1"}
+    if layer.class_names:
+        attrs["comment"] = "Classes, counted from 0: " + ", ".join(layer.class_names)
+    # A predictor may be called `lat` or `x`, which the file needs for an axis.
+    taken = ("crs", "time", *(("lat", "lon") if grid.geographic else ("y", "x")))
+    clashes = layer.name in taken or (
+        layer.name == "month" and layer.cadence == "normal" and len(layer.values) > 1
+    )
+    layer = replace(layer, name=f"{layer.name}_values") if clashes else layer
+    with grid_file(path, grid, title=f"The predictor {layer.name}") as file:
+        if layer.cadence == "static":
+            file.write(layer.name, layer.values[:, 0], **attrs)
+            return
+        if layer.cadence == "normal":
+            file.add_months()
+        else:
+            file.add_time(layer.times)
+        if len(layer.values) < len(grid):
+            file.write_series(layer.name, layer.values[0], **attrs)
+            return
+        for first in range(0, layer.values.shape[1], file.steps_at_once):
+            file.write(
+                layer.name, layer.values[:, first : first + file.steps_at_once].T, first, **attrs
+            )

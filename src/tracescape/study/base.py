@@ -5,7 +5,16 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self, TypeVar
 from urllib.parse import urlparse
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from tracescape.errors import suggest
 
@@ -28,21 +37,24 @@ class Settings(BaseModel):
         use_attribute_docstrings=True,
         coerce_numbers_to_str=True,
         validate_by_name=True,
+        ser_json_inf_nan="strings",
         defer_build=True,
     )
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        if given is None:
-            return {}
-        if isinstance(given, dict):
+    def _suggest_keys(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """An empty section takes the defaults, and an unknown key gets a suggestion."""
+        try:
+            return validate({} if given is None else given)
+        except ValidationError as error:
             keys = [field.alias or name for name, field in cls.model_fields.items()]
-            unknown = [key for key in given if key not in keys and key not in cls.model_fields]
-            if unknown:
-                problems = (f'unknown key "{key}". {suggest(str(key), keys)}' for key in unknown)
-                raise ValueError(" ".join(problems))
-        return given
+            problems: list[Any] = error.errors()
+            for problem in problems:
+                if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+                    advice = f"unknown key. {suggest(str(problem['loc'][0]), keys)}"
+                    problem.update(type="value_error", ctx={"error": ValueError(advice)})
+            raise ValidationError.from_exception_data(error.title, problems) from None
 
 
 class FileSettings(Settings):

@@ -71,6 +71,10 @@ class Time(Settings):
         months = 12 * years + self.end.month - self.start.month
         return 1 + {"year": years, "month": months, "day": (self.end - self.start).days}[self.step]
 
+    def whole_years(self) -> range:
+        first = self.start.year + (self.start != date(self.start.year, 1, 1))
+        return range(first, self.end.year + (self.end == date(self.end.year, 12, 31)))
+
     def covering(self, span: tuple[date, date]) -> "Time":
         """This axis, stretched to hold a span."""
         return Time(start=min(self.start, span[0]), end=max(self.end, span[1]), step=self.step)

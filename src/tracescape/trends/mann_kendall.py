@@ -1,6 +1,5 @@
 """Mann-Kendall tests and Sen's slope, for many series on one time axis."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Self, get_args
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from tracescape.errors import UserError, suggest
+from tracescape.parallel import chunks, map_threads
 from tracescape.periods import Dates
 from tracescape.study.analysis import TrendMethod
 from tracescape.trends.kernel import Floats, hamed_rao_factor, hirsch_slack_variance, rank
@@ -64,12 +64,10 @@ def trend_test(
         layout = _Layout(timeline, by_season=method in ("seasonal", "hirsch_slack"))
         size = max(_VALUES_PER_CHUNK // max(series.shape[1], len(layout.ticks)), 1)
 
-        def test_chunk(start: int) -> None:
-            tables = layout.arrange(series[start : start + size])
-            results[:, start : start + size] = _test(tables, layout, method, alpha)
+        def test_chunk(chunk: slice) -> None:
+            results[:, chunk] = _test(layout.arrange(series[chunk]), layout, method, alpha)
 
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(test_chunk, range(0, len(series), size)))
+        map_threads(test_chunk, chunks(len(series), size), threads)
     return dict(zip(STATISTICS, results, strict=True))
 
 

@@ -1,0 +1,16 @@
+# Your study files, relative to the folder that you run snakemake in.
+studies: []
+
+# Each study's results go to a folder of its name under this one.
+results: results
+
+# Without a study, these recipes run on synthetic files. The sections here replace the recipes' own,
+# so that the demo takes minutes.
+demo:
+  stream-nitrogen:
+    models:
+      rf: {trees: [40, 80], mtry: [4, 8], tune: oob}
+    validation:
+      schemes: [station, random, time]
+      folds: 3
+      holdout: {period: [2014, 2015]}

@@ -1,0 +1,45 @@
+# River nitrogen from a GEMStat download, by the method of Sheikholeslami & Hall (2023).
+# The files under data/ are synthetic. Replace them, the period and the grid with your own.
+name: stream-nitrogen
+title: Nitrate and nitrite in the rivers of a synthetic island
+target: {name: NOx-N, unit: mg/L as N, transform: boxcox}
+time: {start: 2004-01, end: 2013-12, step: month}  # the paper: 1990 to 2013
+grid:
+  crs: EPSG:4326
+  resolution: 0.25  # the paper: 0.5, over the globe
+  bounds: [-40, 35, -20, 50]
+  mask: {path: data/flow_direction.tif}
+observations:
+  - {path: data/gemstat.zip, format: gemstat, parameter: NOxN, water: river}
+flow: {path: data/flow_direction.tif, encoding: esri}
+predictors:
+  # `upstream: mean` adds each one's mean over the catchment, beside the cell's own value.
+  fertilizer: {path: data/fertilizer.nc, upstream: mean, group: loads}
+  manure: {path: data/manure.asc, unit: kg/ha/yr, upstream: mean, group: loads}
+  cropland: {path: data/land_cover.tif, classes: [3], upstream: mean, group: landscape}
+  forest: {path: data/land_cover.tif, classes: [1], upstream: mean, group: landscape}
+  population: {path: data/population.nc, per: cell, upstream: mean, group: urban}
+  wastewater: {path: data/wastewater.tif, upstream: mean, group: urban}
+  temperature: {path: data/climate.nc, variable: temperature, group: climate}
+  precipitation: {path: data/climate.nc, variable: precipitation, group: climate}
+  runoff: {path: data/climate.nc, variable: runoff, upstream: mean, group: climate}
+  elevation: {path: data/elevation.tif, group: topography}
+  upstream_area: {derive: upstream_area, group: topography}
+  latitude: {derive: lat, group: topography}
+  longitude: {derive: lon, group: topography}
+  month: {derive: month, group: time}
+  cumulative_month: {derive: cumulative_month, group: time}
+# The paper's imputation. Without this line, a blank is the mean of the five nearest cells.
+imputation: {neighbours: 100, space: predictors}
+models:
+  # The paper's grid, tuned again inside every fold. It chose 1,000 trees and an mtry of 4; name
+  # single values to skip tuning. `tune: station` chooses for places without a station.
+  rf: {trees: [200, 500, 1000], mtry: [2, 4, 6, 8], tune: oob}
+validation:
+  schemes: [station, random]  # the paper reports `random` alone, which flatters a map
+  folds: 10
+  repeats: 3
+  holdout: {period: [2014, 2015]}  # the paper's test on years outside the study
+importance: {methods: [station, oob]}  # the paper uses `oob`
+regions: {path: data/basins.geojson, name: name}
+trend: {change: [[2004, 2008], [2009, 2013]]}

@@ -1,0 +1,20 @@
+"""Link the study's cells by the rivers, over their whole catchments."""
+
+from pathlib import Path
+
+from tracescape import store
+from tracescape.grids.directions import read_directions
+from tracescape.grids.grid import Grid
+from tracescape.grids.upscale import build_network
+from tracescape.job import run_rule
+from tracescape.study.grids import Flow
+
+
+def main(grid: Path, flow: Flow, network: Path, upstream_area: Path) -> None:
+    rivers = build_network(read_directions(flow), store.load(Grid, grid))
+    store.save(rivers, network)
+    store.save(rivers.upstream_km2, upstream_area)
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,14 @@
+"""Fetch a file, and check it against its checksum."""
+
+from pathlib import Path
+
+from tracescape.download import download
+from tracescape.job import run_rule
+
+
+def main(url: str, sha256: str, file: Path) -> None:
+    download(url, sha256, file)
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,17 @@
+"""Find the cells of each region."""
+
+from pathlib import Path
+
+from tracescape import store
+from tracescape.grids.grid import Grid
+from tracescape.job import run_rule
+from tracescape.maps.outlining import read_zones
+from tracescape.study.analysis import Regions
+
+
+def main(grid: Path, settings: Regions, zones: Path) -> None:
+    store.save(read_zones(settings, store.load(Grid, grid)), zones)
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,16 @@
+"""Write the study's report."""
+
+from pathlib import Path
+
+from tracescape.job import run_rule
+from tracescape.report.findings import Findings
+from tracescape.report.page import render
+from tracescape.study.study import Study
+
+
+def main(folder: Path, settings: Study, report: Path) -> None:
+    report.write_text(render(Findings(settings, folder)), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,71 @@
+"""`tracescape check`: every problem that the inputs' headers can show."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from tracescape.errors import UserError
+from tracescape.grids.area import study_frame
+from tracescape.grids.opening import open_raster
+from tracescape.grids.polygons import read_polygons
+from tracescape.grids.timing import plan_timing
+from tracescape.observations.columns import wanted_samples, wanted_stations
+from tracescape.observations.sources import find_samples, find_stations
+from tracescape.observations.units import conversion_factor
+from tracescape.plan.inputs import missing_files, named_files
+from tracescape.study.grids import GeoFile, Predictor
+from tracescape.study.observations import Source
+from tracescape.study.study import Study
+
+
+def problems_of(study: Study) -> list[str]:
+    problems = []
+    for key, section, check in _checks(study):
+        found = missing_files(section, set())
+        if all(file.is_absolute() and file.is_file() for file in named_files(section)):
+            try:
+                check()
+            except UserError as error:
+                found.append(str(error))
+        problems += [f"{key}: {problem}" for problem in found]
+    return problems
+
+
+def _checks(study: Study) -> Iterator[tuple[str, object, Callable[[], object]]]:
+    yield "grid", study.grid.like, partial(study_frame, study.grid)
+    if mask := study.grid.mask:
+        yield "grid.mask", mask, partial(_check_layer, mask)
+    for number, source in enumerate(study.observations):
+        yield f"observations[{number}]", source, partial(_check_source, source, study)
+        if source.unit and source.format == "table" and not source.columns.unit:
+            yield (
+                f"observations[{number}].unit",
+                None,
+                partial(conversion_factor, source.unit, study.target.unit),
+            )
+    if flow := study.flow:
+        yield "flow", flow, partial(_check_layer, flow.dem or flow)
+    for name, predictor in study.predictors.items():
+        if not predictor.derive:
+            yield f"predictors.{name}", predictor, partial(_check_predictor, predictor, study)
+    if regions := study.regions:
+        yield (
+            "regions",
+            regions,
+            partial(read_polygons, regions.files(), None, regions.crs, regions.layer, regions.name),
+        )
+
+
+def _check_source(source: Source, study: Study) -> None:
+    list(find_samples(source, wanted_samples(source, study.time is not None, ())))
+    find_stations(source, wanted_stations(source, ()))
+
+
+def _check_layer(layer: GeoFile) -> None:
+    if layer.holds_polygons():
+        read_polygons(layer.files(), None, layer.crs, layer.variable[0] if layer.variable else None)
+    else:
+        open_raster(layer, first_layer=True)
+
+
+def _check_predictor(predictor: Predictor, study: Study) -> None:
+    plan_timing(open_raster(predictor), study.data_time)

@@ -1,0 +1,124 @@
+"""The `tracescape` command: a thin launcher of the Snakefile."""
+
+import argparse
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+
+from tracescape.errors import UserError
+from tracescape.plan.bundle import BUNDLE, RECIPES, TARGETS
+
+# Each command imports what it needs, so that `--help` answers at once.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    split = given.index("--") if "--" in given else len(given)
+    options = _parser().parse_args(given[:split])
+    options.snakemake = given[split + 1 :]
+    try:
+        options.command(options)
+    except UserError as error:
+        print(f"\nError: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tracescape", description="From measurements at stations to validated maps and trends."
+    )
+    parser.add_argument("--version", action="version", version=metadata.version("tracescape"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    run = commands.add_parser(
+        "run", help="run a study", epilog="Arguments after -- go to Snakemake."
+    )
+    check = commands.add_parser("check", help="list a study's problems without running it")
+    init = commands.add_parser("init", help="start a study from a recipe, with synthetic files")
+    demo = commands.add_parser("demo", help="run the recipes on synthetic files")
+    for command in (run, check):
+        command.add_argument("study", type=Path, metavar="FILE", help="the study file")
+    for command in (run, demo):
+        command.add_argument(
+            "--results", type=Path, default="results", metavar="DIR", help="default: results"
+        )
+        command.add_argument("--cores", default="all", metavar="N", help="default: all")
+        command.add_argument(
+            "--target",
+            choices=TARGETS,
+            default="report",
+            help="default: report, which is everything",
+        )
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument(
+        "--recipe", required=True, choices=sorted(path.stem for path in RECIPES.glob("*.yaml"))
+    )
+    run.set_defaults(command=_run)
+    demo.set_defaults(command=_run, study=None)
+    check.set_defaults(command=_check)
+    init.set_defaults(command=_init)
+    return parser
+
+
+def _run(options: argparse.Namespace) -> None:
+    import yaml
+
+    from tracescape.plan.housekeeping import closing_lines, failures
+    from tracescape.plan.run import Run
+
+    results = options.results.expanduser().resolve()
+    studies = [str(options.study.expanduser().resolve())] if options.study else []
+    config = yaml.safe_load((BUNDLE / "config" / "config.yaml").read_text(encoding="utf-8"))
+    names = list(Run({**config, "studies": studies}, results).studies)
+    settings = {"studies": studies, "results": str(results), "launcher": True}
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        options.target,
+        "--snakefile",
+        str(BUNDLE / "Snakefile"),
+    ]
+    command += ["--workflow-profile", str(BUNDLE / "profiles" / "default")]
+    command += ["--directory", str(results), "--cores", options.cores, "--quiet", "rules"]
+    command += [
+        "--config",
+        *(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
+    ]
+    # A second --config would replace the first, so the user's own settings join ours.
+    extra = options.snakemake
+    if "--config" in extra:
+        at = extra.index("--config")
+        extra = extra[at + 1 :] + extra[:at]
+    if subprocess.run(command + extra, check=False).returncode:
+        raise UserError(
+            "\n\n".join(failures(results, names)) or "The run stopped; the cause is above."
+        )
+    for name in names:
+        print("\n".join(closing_lines(results / name)))
+
+
+def _check(options: argparse.Namespace) -> None:
+    from tracescape.study.loading import load_study
+
+    study = load_study(options.study)
+    from tracescape.check import problems_of
+
+    if problems := problems_of(study):
+        raise UserError("\n".join([f"{options.study.name} has problems.", *problems]))
+    print(f"{options.study.name}: no problem in the settings or the inputs' headers.")
+
+
+def _init(options: argparse.Namespace) -> None:
+    from tracescape.demo.recipes import start_study
+
+    study = start_study(options.recipe, options.folder)
+    print(
+        f"Wrote {study}, and synthetic files beside it to replace with your own.\nRun it with: "
+        f"tracescape run {study}"
+    )

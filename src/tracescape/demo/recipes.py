@@ -1,0 +1,26 @@
+"""Each recipe's synthetic files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tracescape.demo import stream_nitrogen
+from tracescape.errors import UserError
+from tracescape.plan.bundle import RECIPES
+
+GENERATORS: dict[str, Callable[[Path], None]] = {"stream-nitrogen": stream_nitrogen.generate}
+
+
+def generate(recipe: str, folder: Path) -> None:
+    """Write the files that the recipe names, as if it lay in this folder."""
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    GENERATORS[recipe](folder / "data")
+
+
+def start_study(recipe: str, folder: Path) -> Path:
+    study = folder / "study.yaml"
+    for path in (study, folder / "data"):
+        if path.exists():
+            raise UserError(f"{path} exists already. Choose another folder.")
+    generate(recipe, folder)
+    study.write_bytes((RECIPES / f"{recipe}.yaml").read_bytes())
+    return study

@@ -1,0 +1,63 @@
+"""What a model predicts for: places × periods, with each predictor at its own time resolution."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.periods import Dates
+
+
+@dataclass(frozen=True)
+class Column:
+    values: NDArray[np.float32]  # place × step
+    steps: NDArray[np.int64]  # the step of each period
+
+
+@dataclass(frozen=True)
+class Block:
+    """Cells share their periods. Points have one period each, their own."""
+
+    columns: list[Column]
+    lat: NDArray[np.float64]
+    lon: NDArray[np.float64]
+    times: Dates  # 1 × period for cells, place × 1 for points
+
+    @classmethod
+    def of_cells(cls, layers: Sequence[Layer], grid: Grid, cells: slice, periods: Dates) -> "Block":
+        columns = [
+            Column(
+                np.broadcast_to(layer.values, (len(grid), layer.values.shape[1]))[cells],
+                layer.steps(periods),
+            )
+            for layer in layers
+        ]
+        return cls(columns, grid.lat[cells], grid.lon[cells], periods[None])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.lat), self.times.shape[1]
+
+    def places(self, which: slice | NDArray) -> "Block":
+        columns = [replace(column, values=column.values[which]) for column in self.columns]
+        times = self.times[which] if len(self.times) > 1 else self.times
+        return Block(columns, self.lat[which], self.lon[which], times)
+
+    def periods(self, which: NDArray) -> "Block":
+        columns = [replace(column, steps=column.steps[which]) for column in self.columns]
+        return replace(self, columns=columns, times=self.times[:, which])
+
+    def distinct_periods(self) -> tuple["Block", NDArray]:
+        """Only the periods whose predictors differ, alike ones together, and each period's among
+        them."""
+        slowest_first = sorted(self.columns, key=lambda column: column.values.shape[1])
+        steps = np.column_stack([column.steps for column in slowest_first])
+        _, first, position = np.unique(steps, axis=0, return_index=True, return_inverse=True)
+        return self.periods(first), position
+
+    def table(self) -> NDArray[np.float32]:
+        """A row a place and period, a column a predictor."""
+        return np.stack([column.values[:, column.steps].ravel() for column in self.columns]).T

@@ -1,0 +1,31 @@
+"""Ways of splitting samples into folds. None of them looks at the observed values."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError
+from tracescape.folds.samples import Samples
+from tracescape.periods import year_of
+
+
+def assign_folds(samples: Samples, scheme: str, folds: int, seed: int) -> NDArray[np.int64]:
+    """Each row's fold, from 0. Where there are too few sites or years, there are fewer folds."""
+    if scheme == "time":
+        return _runs_of_years(samples, folds)
+    groups = samples.site if scheme == "station" else np.arange(len(samples))
+    _, group = np.unique(groups, return_inverse=True)
+    if group.max() == 0:
+        raise UserError("All training stations lie in one cell. A map needs stations in several.")
+    return np.random.default_rng(seed).permutation(group.max() + 1)[group] % folds
+
+
+def splits(fold_of: NDArray) -> list[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
+    """The training rows and the test rows of each fold."""
+    return [(fold_of != fold, fold_of == fold) for fold in np.unique(fold_of)]
+
+
+def _runs_of_years(samples: Samples, folds: int) -> NDArray[np.int64]:
+    years, year = np.unique(year_of(samples.time), return_inverse=True)
+    if len(years) < 2:
+        raise UserError("`time` folds hold out years, and all observations are of one year.")
+    return year * min(folds, len(years)) // len(years)

@@ -1,0 +1,80 @@
+"""The study grid, from its settings."""
+
+import numpy as np
+
+from tracescape.errors import UserError
+from tracescape.grids.geometry import make_frame, make_grid, parse_crs
+from tracescape.grids.grid import Frame, Grid
+from tracescape.grids.opening import open_raster
+from tracescape.grids.resample import resample
+from tracescape.study.grids import GeoFile, GridSettings
+
+MAX_CELLS = 200_000_000
+
+
+def study_frame(settings: GridSettings) -> Frame:
+    frame = (
+        open_raster(settings.like, first_layer=True).frame if settings.like else _stated(settings)
+    )
+    rows, columns = frame.shape
+    if rows * columns > MAX_CELLS:
+        unit = parse_crs(frame.crs).axis_info[0].unit_name
+        raise UserError(
+            f"The grid would have {rows:,} by {columns:,} cells, and the limit is {MAX_CELLS:,}. "
+            f"Its `resolution` is {frame.dx:g}, in the CRS's unit, the {unit}. Raise it, or narrow "
+            "`bounds`."
+        )
+    return frame
+
+
+def study_grid(settings: GridSettings) -> Grid:
+    frame = study_frame(settings)
+    cells = _unmasked(settings.mask, frame) if settings.mask else np.arange(np.prod(frame.shape))
+    if not len(cells):
+        raise UserError(
+            "`grid.mask` leaves no cell. Check that it overlaps the grid, and its `crs`."
+        )
+    return make_grid(frame, cells)
+
+
+def _stated(settings: GridSettings) -> Frame:
+    assert settings.bounds is not None
+    assert settings.resolution is not None
+    west, south, east, north = settings.bounds
+    size = settings.resolution
+    if parse_crs(settings.crs).is_geographic:
+        east += 360 * (east <= west)
+        if south < -90 or north > 90 or east - west > 360:
+            raise UserError(
+                "`grid.bounds` are not degrees west, south, east, north. For metres, set "
+                "`grid.crs`."
+            )
+    if min(east - west, north - south) < size:
+        raise UserError(
+            f"`grid.bounds` do not hold one cell of {size:g}. Both are in the unit of `grid.crs`."
+        )
+    # Cells start at the south-west corner; a last, partial one is made whole.
+    rows, columns = (int(np.ceil(span / size - 1e-3)) for span in (north - south, east - west))
+    return make_frame(settings.crs, west, south + rows * size, size, size, (rows, columns))
+
+
+def _unmasked(mask: GeoFile, frame: Frame) -> np.ndarray:
+    if mask.holds_polygons():
+        from tracescape.grids.polygons import (
+            cells_inside,
+            read_polygons,
+        )  # geopandas is slow to import
+
+        layer = mask.variable[0] if mask.variable else None
+        return np.flatnonzero(
+            cells_inside(read_polygons(mask.files(), frame, mask.crs, layer), frame)
+        )
+    everywhere = make_grid(frame, np.arange(np.prod(frame.shape)))
+    valid_share = resample(
+        open_raster(mask, first_layer=True),
+        everywhere,
+        "average",
+        prepare=lambda values, frame: np.where(np.isnan(values), values, 1),
+        blank_as=0,
+    )
+    return np.flatnonzero(valid_share[:, 0] >= 0.499)

@@ -1,0 +1,156 @@
+"""NetCDF grids, whatever their axes are called and however they are ordered."""
+
+import gzip
+from pathlib import Path
+
+import netCDF4
+import numpy as np
+import pyproj
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError, listing, suggest
+from tracescape.grids.calendar import decode_times, normal_dates
+from tracescape.grids.geometry import WGS84, parse_crs
+from tracescape.grids.raster import Raster, keep_open, no_crs, on_axes, regular_axis
+from tracescape.periods import Dates
+
+_DEGREES = {
+    "X": ("degrees_east", "degree_east", "degrees_e", "degree_e", "degreese", "longitude", "lon"),
+    "Y": ("degrees_north", "degree_north", "degrees_n", "degree_n", "degreesn", "latitude", "lat"),
+}
+_MAP_AXES = {
+    "X": ("x", "projection_x_coordinate", "easting", "rlon"),
+    "Y": ("y", "projection_y_coordinate", "northing", "rlat"),
+}
+
+
+def open_netcdf(path: Path, name: str | None, crs: str | None, any_variable: bool) -> Raster:
+    file = _opened(path)
+    variable = _pick(file, name, path.name, any_variable)
+    name, dimensions = variable.name, variable.dimensions
+    x, y = (_coordinate(file, dimensions, axis) for axis in "XY")
+    others = [d for d in dimensions if d not in x.dimensions + y.dimensions]
+    long = [d for d in others if len(file.dimensions[d]) > 1]
+    if len(long) > 1:
+        raise UserError(
+            f'{path.name}: "{name}" varies along {" and ".join(long)}. Select one level.'
+        )
+    dated = [d for d in others if " since " in _attribute(file.variables.get(d), "units")]
+    along = next(iter(long + dated), None)
+    crs = crs or _crs_of(file, variable, x, path.name)
+    x_axis = regular_axis(_positions(x, crs), path.name, parse_crs(crs).is_geographic)
+    y_axis = regular_axis(_positions(y, crs), path.name)
+    order = [along, y.dimensions[0], x.dimensions[0]]
+
+    def reader(*slices: slice) -> NDArray:
+        by_dimension = dict(zip(order, slices, strict=True))
+        stored = _opened(path)[name][tuple(by_dimension.get(d, 0) for d in dimensions)]
+        kept = [d for d in dimensions if d in order]
+        values = np.ma.filled(stored.astype(np.float32, copy=False), np.nan)
+        values = values.transpose([kept.index(d) for d in order if d])
+        return values if along else values[None]
+
+    count = len(file.dimensions[along]) if along else 1
+    times, is_normal = _times(file, along, path.name) if along else (None, False)
+    unit = _attribute(variable, "units")
+    return Raster(path.name, *on_axes(x_axis, y_axis, crs), reader, count, times, is_normal, unit)
+
+
+@keep_open
+def _opened(path: Path) -> netCDF4.Dataset:
+    if path.suffix == ".gz":
+        return netCDF4.Dataset(path.name, memory=gzip.decompress(path.read_bytes()))
+    file = netCDF4.Dataset(path)
+    # The library reads zeros past the end of a classic file that was cut short.
+    sizes = (variable.size * variable.dtype.itemsize for variable in file.variables.values())
+    if file.data_model.startswith("NETCDF3") and path.stat().st_size < sum(sizes):
+        raise OSError("it is smaller than its variables")
+    return file
+
+
+def _attribute(variable: netCDF4.Variable | None, name: str) -> str:
+    return str(getattr(variable, name, "")).strip()
+
+
+def _clues(variable: netCDF4.Variable) -> set[str]:
+    stated = (_attribute(variable, name) for name in ("units", "standard_name", "axis"))
+    return {text.lower() for text in (variable.name, *stated)}
+
+
+def _coordinate(file: netCDF4.Dataset, dimensions: tuple, axis: str) -> netCDF4.Variable:
+    """The variable that gives positions along one of the dimensions, or None."""
+    lines = [v for v in file.variables.values() if v.ndim == 1 and v.dimensions[0] in dimensions]
+    return next((v for v in lines if _clues(v) & {*_DEGREES[axis], *_MAP_AXES[axis]}), None)
+
+
+def _pick(
+    file: netCDF4.Dataset, name: str | None, label: str, any_variable: bool
+) -> netCDF4.Variable:
+    grids = {
+        key: variable
+        for key, variable in file.variables.items()
+        if variable.ndim >= 2
+        and all(_coordinate(file, variable.dimensions, axis) is not None for axis in "XY")
+        and key.lower() not in _DEGREES["X"] + _DEGREES["Y"]
+    }
+    if not grids:
+        raise UserError(
+            f"{label} has no variable on one-dimensional x and y axes. Regrid it first."
+        )
+    if name and name not in grids:
+        raise UserError(f'{label} has no variable "{name}". {suggest(name, grids)}')
+    if not name and len(grids) > 1 and not any_variable:
+        raise UserError(f"{label} has several variables. Set `variable`. {listing(grids)}")
+    return grids[name or next(iter(grids))]
+
+
+def _crs_of(
+    file: netCDF4.Dataset, variable: netCDF4.Variable, x: netCDF4.Variable, label: str
+) -> str:
+    mapping = file.variables.get(_attribute(variable, "grid_mapping"))
+    if mapping is not None:
+        try:
+            return pyproj.CRS.from_cf({k: mapping.getncattr(k) for k in mapping.ncattrs()}).to_wkt()
+        except (pyproj.exceptions.CRSError, KeyError):
+            pass
+    if _clues(x) & set(_DEGREES["X"]):
+        return WGS84
+    raise no_crs(label)
+
+
+def _positions(coordinate: netCDF4.Variable, crs: str) -> NDArray:
+    in_km = _attribute(coordinate, "units").lower() in ("km", "kilometer", "kilometers")
+    scale = 1000 / parse_crs(crs).axis_info[0].unit_conversion_factor if in_km else 1
+    return np.ma.filled(coordinate[:].astype(float), np.nan) * scale
+
+
+def _times(file: netCDF4.Dataset, dimension: str, label: str) -> tuple[Dates | None, bool]:
+    """The date of each step, and whether they are the months of a normal."""
+    axis = file.variables.get(dimension)
+    if axis is None or np.dtype(axis.dtype).kind not in "iuf":
+        return None, False
+    values, units = np.ma.filled(axis[:].astype(float), np.nan), _attribute(axis, "units")
+    if " since " in units:
+        # Some models stamp a month with its end, which is the first of the next. Bounds tell.
+        if (bounds := file.variables.get(_attribute(axis, "bounds"))) is not None:
+            values = np.asarray(bounds[:], float).mean(axis=1)
+        try:
+            times = decode_times(values, units, _attribute(axis, "calendar") or "standard")
+        except (ValueError, OverflowError) as error:
+            if len(values) == 1:
+                return None, False
+            raise UserError(
+                f'{label}: the time axis, in "{units}", cannot be read: {error}'
+            ) from None
+        months = times.astype("datetime64[M]").astype(int) % 12
+        is_climatology = _attribute(axis, "climatology") or times[0] < np.datetime64("0002")
+        if is_climatology and sorted(months) == list(range(12)):
+            return normal_dates(months), True
+        return times, False
+    if not dimension.lower().startswith(("month", "time", "year")):
+        return None, False
+    if sorted(values) == list(range(1, 13)):
+        return normal_dates(values.astype(int) - 1), True
+    if ((values >= 1700) & (values <= 2300)).all():
+        return decode_times(values, "years since 0", ""), False
+    return None, False

@@ -1,0 +1,141 @@
+"""The one raster reader: any format, and several files or variables as one `Raster`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError, listing
+from tracescape.grids.calendar import dates_in_names, months_in_names, normal_dates
+from tracescape.grids.gdal_file import band_names, open_gdal
+from tracescape.grids.netcdf_file import open_netcdf
+from tracescape.grids.raster import Raster
+from tracescape.periods import STEP_UNITS
+from tracescape.study.grids import GeoFile, Predictor
+
+_NETCDF = (".nc", ".nc4", ".cdf", ".netcdf")
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls")
+
+
+def open_raster(settings: GeoFile, first_layer: bool = False) -> Raster:
+    """Open a layer without reading its values. With `first_layer`, any variable or band will do."""
+    paths = settings.files()[:1] if first_layer else settings.files()
+    rasters = [_open_file(path, settings, first_layer) for path in paths]
+    raster = rasters[0] if len(rasters) == 1 else _in_sequence(rasters)
+    if isinstance(settings, Predictor) and not first_layer:
+        raster = _dated(raster, settings, paths)
+    return raster
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError, EOFError) as error:
+        cause = error.__cause__ or error
+        raise UserError(
+            f"{path.name} cannot be read; it may be damaged or cut short: {cause}"
+        ) from None
+
+
+def _open_file(path: Path, settings: GeoFile, first_layer: bool) -> Raster:
+    names: Sequence[str | None] = settings.variable or (None,)
+    with _naming(path):
+        parts = [_open_variable(path, name, settings, first_layer) for name in names]
+    _require_one_grid(parts)
+
+    def reader(*slices: slice) -> NDArray:
+        with _naming(path):
+            layers = [part.reader(*slices) for part in parts]
+        if settings.nodata is not None:
+            layers = [np.where(v == np.float32(settings.nodata), np.nan, v) for v in layers]
+        if len(layers) == 1:
+            return layers[0]
+        # A sum is blank only where all its parts are.
+        return np.where(np.isnan(layers).all(axis=0), np.nan, np.nansum(layers, axis=0))
+
+    return replace(parts[0], reader=reader)
+
+
+def _open_variable(path: Path, name: str | None, settings: GeoFile, first_layer: bool) -> Raster:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _NETCDF:
+        return open_netcdf(path, name, settings.crs, first_layer)
+    if isinstance(settings, Predictor) and (settings.columns.value or suffix in _TABLES):
+        from tracescape.grids.table_file import open_table  # pandas, which few layers need
+
+        return open_table(path, settings, settings.crs)
+    return open_gdal(path, name, settings.crs)
+
+
+def _require_one_grid(rasters: list[Raster]) -> None:
+    first = rasters[0]
+    for other in rasters[1:]:
+        same_cells = np.array_equal(first.rows, other.rows) and np.array_equal(
+            first.columns, other.columns
+        )
+        if not (
+            same_cells
+            and np.allclose(first.frame.bounds, other.frame.bounds, 0, first.frame.dx / 100)
+        ):
+            raise UserError(
+                f"{first.label} and {other.label} lie on different grids. The files of a layer are "
+                "steps in time; join tiles first, for instance with gdalbuildvrt."
+            )
+
+
+def _in_sequence(rasters: list[Raster]) -> Raster:
+    _require_one_grid(rasters)
+    if len({raster.unit for raster in rasters}) > 1:
+        units = listing(sorted({raster.unit for raster in rasters}))
+        raise UserError(f"{rasters[0].label} and the files beside it differ in unit. {units}")
+    steps = [(file, step) for file, raster in enumerate(rasters) for step in range(raster.count)]
+
+    def reader(wanted: slice, rows: slice, columns: slice) -> NDArray:
+        runs = [(file, list(run)) for file, run in groupby(steps[wanted], key=lambda s: s[0])]
+        return np.concatenate(
+            [rasters[f].reader(slice(run[0][1], run[-1][1] + 1), rows, columns) for f, run in runs]
+        )
+
+    dated = [raster.times for raster in rasters if raster.times is not None]
+    times = np.concatenate(dated) if len(dated) == len(rasters) else None
+    label = f"{rasters[0].label} (with {len(rasters) - 1} more files)"
+    return replace(rasters[0], label=label, reader=reader, count=len(steps), times=times)
+
+
+def _dated(raster: Raster, settings: Predictor, paths: list[Path]) -> Raster:
+    """With a date for each step, where it has more than one."""
+    if raster.count == 1:
+        return replace(raster, times=None)
+    stems = [path.name.removesuffix(".gz").rpartition(".")[0] for path in paths]
+    a_file_a_step = len(paths) == raster.count
+    months = months_in_names(stems) if a_file_a_step else None
+    if settings.steps == "normal":
+        if raster.count != 12:
+            raise UserError(f"{raster.label} has {raster.count} steps, and a normal has 12.")
+        if raster.times is not None:
+            months = raster.times.astype("datetime64[M]").astype(int) % 12
+        return replace(
+            raster, times=normal_dates(np.arange(12) if months is None else months), is_normal=True
+        )
+    if settings.steps:
+        first = np.array(settings.steps.start, STEP_UNITS[settings.steps.step])
+        return replace(
+            raster, times=(first + np.arange(raster.count)).astype("datetime64[s]"), is_normal=False
+        )
+    if raster.times is not None:
+        return raster
+    if a_file_a_step and (times := dates_in_names(stems)) is not None:
+        return replace(raster, times=times)
+    if months is not None:
+        return replace(raster, times=normal_dates(months), is_normal=True)
+    is_gdal = len(paths) == 1 and not any(suffix in _NETCDF for suffix in paths[0].suffixes)
+    choice = f" Or pick one with `variable`. {listing(band_names(paths[0]))}" if is_gdal else ""
+    raise UserError(
+        f"{raster.label} has {raster.count} layers without dates. Set `steps` to `normal`, or to "
+        f"a start and a step.{choice}"
+    )

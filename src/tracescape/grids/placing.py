@@ -1,0 +1,36 @@
+"""Which cell stands for a station."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.grids.geometry import WGS84, transformer
+from tracescape.grids.grid import Grid
+from tracescape.sphere import to_xyz
+
+_AROUND = np.array([(down, across) for down in (0, -1, 1) for across in (0, -1, 1)])
+_COST_OF_MOVING = 0.05  # a neighbour must match the drainage area 5% better than the own cell
+
+
+def place_stations(
+    grid: Grid, lat: NDArray, lon: NDArray, drainage_km2: NDArray, upstream_km2: NDArray | None
+) -> NDArray[np.int64]:
+    """Each station's own cell or, off the mask, the nearest valid neighbour; -1 without either.
+
+    A station with a known drainage area takes the one of those nine cells that matches it best.
+    """
+    row, column = grid.row_and_column(*transformer(WGS84, grid.crs).transform(lon, lat))
+    around = grid.index_of(row[:, None] + _AROUND[:, 0], column[:, None] + _AROUND[:, 1])
+    distance = np.linalg.norm(
+        to_xyz(grid.lat[around], grid.lon[around]) - to_xyz(lat, lon)[:, None], axis=2
+    )
+    distance[:, 0] = 0
+    cost = distance
+    if upstream_km2 is not None:
+        # No cell drains less than itself, so all headwater cells suit a small stream alike.
+        stated = np.maximum(drainage_km2[:, None], grid.area_km2[around])
+        mismatch = np.abs(np.log(upstream_km2[around] / stated))
+        moving = _COST_OF_MOVING * (
+            (distance > 0) + distance / distance.max(axis=1, keepdims=True).clip(min=1e-9) / 10
+        )
+        cost = np.where(drainage_km2[:, None] > 0, mismatch + moving, distance)
+    return around[np.arange(len(around)), np.where(around < 0, np.inf, cost).argmin(axis=1)]

@@ -1,0 +1,178 @@
+"""A predictor's file, brought onto a grid and the study's time axis."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError, suggest
+from tracescape.grids.geometry import cell_areas
+from tracescape.grids.grid import Frame, Grid
+from tracescape.grids.layer import Layer
+from tracescape.grids.opening import open_raster
+from tracescape.grids.raster import Raster
+from tracescape.grids.resample import cells_per_cell, resample
+from tracescape.grids.timing import plan_timing, to_every_year
+from tracescape.sphere import to_xyz
+from tracescape.study.grids import Imputation, Predictor, Resample
+from tracescape.study.time import Time
+
+_UNDECLARED_BLANKS = np.array([-9999, -99999, -32768, -32767, -999.9, -9999.9], np.float32)
+
+
+@dataclass(frozen=True)
+class PredictorSpace:
+    """Each predictor's mean over time, standardised, with its blanks."""
+
+    names: list[str]
+    values: NDArray[np.float64]  # cell × predictor
+
+    def without(self, name: str) -> NDArray[np.float64]:
+        return self.values[:, [other != name for other in self.names]]
+
+
+def predictor_space(
+    predictors: dict[str, Predictor], grid: Grid, time: Time | None
+) -> PredictorSpace:
+    """Of position and the numeric files. Position leaves no cell without a likeness."""
+    columns = {"(lat)": grid.lat, "(lon)": grid.lon}
+    for name, settings in predictors.items():
+        if (
+            not settings.derive
+            and not (layer := resample_layer(name, settings, grid, time)).categorical
+        ):
+            columns[name] = np.ma.masked_invalid(layer.values).mean(axis=1, dtype=float)
+    means = np.ma.column_stack(list(columns.values()))
+    return PredictorSpace(
+        list(columns), np.ma.filled((means - means.mean(axis=0)) / means.std(axis=0), np.nan)
+    )
+
+
+def prepare_layer(
+    name: str,
+    settings: Predictor,
+    grid: Grid,
+    time: Time | None,
+    imputation: Imputation,
+    space: PredictorSpace | None = None,
+) -> Layer:
+    """Resampled, imputed, and with a step for every year where it is yearly."""
+    layer = _filled(resample_layer(name, settings, grid, time), settings, grid, imputation, space)
+    if layer.cadence == "yearly" and time:
+        values, times = to_every_year(layer.values, layer.times, time, layer.categorical)
+        return replace(layer, values=values, times=times)
+    return layer
+
+
+def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None) -> Layer:
+    raster = open_raster(settings)
+    timing = plan_timing(raster, time)
+    categorical = settings.classes is None and (settings.categorical or bool(raster.class_names))
+    # Classes are not averaged over time either: a group stands for its middle step.
+    groups = [g[[len(g) // 2]] for g in timing.groups] if categorical else timing.groups
+    method = settings.resample or _default_method(raster, grid, settings, categorical)
+    values = resample(
+        raster,
+        grid,
+        method,
+        groups,
+        lambda values, frame: _prepared(values, frame, settings, raster),
+        blank_as=settings.fill if isinstance(settings.fill, float) else 0 if settings.per else None,
+    )
+    if np.isnan(values).all():
+        bounds = ", ".join(f"{edge:g}" for edge in raster.frame.bounds)
+        raise UserError(
+            f"{raster.label} has no value on the study grid. Its bounds are {bounds}; check its "
+            "`crs`."
+        )
+    if settings.aggregate == "sum" and timing.full_counts is not None:
+        values *= timing.full_counts
+    unit = "share" if settings.classes else settings.unit or raster.unit
+    unit = f"{unit or 'amount'}/km2" if settings.per else unit
+    return Layer(
+        name,
+        values,
+        timing.cadence,
+        timing.times,
+        unit,
+        categorical,
+        raster.class_names if categorical else (),
+        notes=timing.notes,
+    )
+
+
+def _default_method(raster: Raster, grid: Grid, settings: Predictor, categorical: bool) -> Resample:
+    finer = cells_per_cell(raster.frame, grid) > 1.2
+    if categorical:
+        return "mode" if finer else "nearest"
+    return "average" if finer or settings.per or settings.classes else "bilinear"
+
+
+def _prepared(values: NDArray, frame: Frame, settings: Predictor, raster: Raster) -> NDArray:
+    """What must happen on the file's own cells, before they are mixed."""
+    if (
+        settings.nodata is None
+        and (least := np.fmin.reduce(values, axis=None)) in _UNDECLARED_BLANKS
+    ):
+        raise UserError(
+            f"{raster.label} holds {least:g}, which looks like a mark for blanks that the file "
+            f"does not declare. Set `nodata: {least:g}`, or `nodata: .nan` if it is a value."
+        )
+    if settings.classes:
+        is_member = np.isin(values, _class_codes(settings.classes, raster))
+        values = np.where(np.isnan(values), values, is_member)
+    if settings.clip:
+        values = np.clip(values, settings.clip[0], settings.clip[1])
+    if settings.per:
+        values = values / cell_areas(frame).clip(min=1e-12).astype(np.float32)
+    return values
+
+
+def _class_codes(classes: list[float | str], raster: Raster) -> list[float]:
+    for name in classes:
+        if (raster.class_names or isinstance(name, str)) and name not in raster.class_names:
+            raise UserError(
+                f'{raster.label} has no class "{name}". {suggest(str(name), raster.class_names)}'
+            )
+    return [raster.class_names.index(c) if isinstance(c, str) else c for c in classes]
+
+
+def _filled(
+    layer: Layer,
+    settings: Predictor,
+    grid: Grid,
+    imputation: Imputation,
+    space: PredictorSpace | None,
+) -> Layer:
+    values, blank = layer.values, np.isnan(layer.values)
+    if settings.fill == "none" or not blank.any():
+        return layer
+    if isinstance(settings.fill, float):
+        values[blank] = settings.fill
+    elif (settings.fill is None and blank.mean() > 0.5) or blank.all(axis=0).any():
+        extent = (
+            "wholly blank at some step"
+            if blank.all(axis=0).any()
+            else f"blank in {blank.mean():.0%} of the area"
+        )
+        raise UserError(
+            f"{settings.files()[0].name} is {extent}. If blanks mean zero, set `fill: 0`. If they "
+            "are sea or foreign land, set `grid.mask`. `fill: knn` imputes them all the same, and "
+            "`fill: none` leaves them open."
+        )
+    else:
+        _impute(layer, grid, imputation, space)
+    return replace(layer, imputed_cells=int(blank.any(axis=1).sum()))
+
+
+def _impute(layer: Layer, grid: Grid, imputation: Imputation, space: PredictorSpace | None) -> None:
+    # scipy and numba are imported here, since they would double the time of a job without blanks.
+    if space and not layer.categorical:
+        from tracescape.grids.impute_alike import impute_alike
+
+        impute_alike(layer.values, space.without(layer.name), imputation.neighbours)
+    else:
+        from tracescape.grids.impute import impute_nearby
+
+        neighbours = 1 if layer.categorical else imputation.neighbours
+        impute_nearby(layer.values, to_xyz(grid.lat, grid.lon), neighbours)

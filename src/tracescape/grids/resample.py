@@ -1,0 +1,172 @@
+"""Resampling by GDAL: a tile of the grid and many steps at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from rasterio import Affine
+from rasterio.warp import Resampling, reproject
+
+from tracescape.grids.geometry import WGS84, bounds_in, cell_areas, same_crs, transformer
+from tracescape.grids.grid import Frame, Grid
+from tracescape.grids.raster import Raster
+from tracescape.study.grids import Resample
+
+_VALUES_AT_ONCE = 2**24
+_LEAST_WEIGHT = 1e-3  # less is rounding, where the grids' edges meet
+
+# Changes `[step, row, column]` before it is resampled; it is told where the values lie.
+Prepare = Callable[[NDArray, Frame], NDArray]
+
+
+@dataclass(frozen=True)
+class Tile:
+    source: Frame
+    target: Frame
+    positions: NDArray  # of its valid cells among the grid's
+    cells: NDArray  # flat, within the tile
+    rows: range  # of the raster
+    columns: range
+
+
+def resample(
+    raster: Raster,
+    grid: Grid,
+    method: Resample,
+    groups: Sequence[NDArray] = (np.arange(1),),
+    prepare: Prepare = lambda values, frame: values,
+    blank_as: float | None = None,
+) -> NDArray[np.float32]:
+    """`[cell, group]`: each group of steps averaged, then resampled. Blank cells take no part.
+
+    With `blank_as` they count as that number in a cell that has any value; zero keeps totals.
+    """
+    result = np.full((len(grid), len(groups)), np.nan, np.float32)
+    for tile in _tiles(raster, grid, np.arange(len(grid))):
+        source = tile.source
+        most = max(
+            1, _VALUES_AT_ONCE // int(max(np.prod(source.shape), np.prod(tile.target.shape)))
+        )
+        for first in range(0, len(groups), most):
+            batch = groups[first : first + most]
+            values = _group_means(raster, batch, tile, prepare, most)
+            warped = _warp(values, source, tile.target, method, blank_as)
+            picked = warped.reshape(len(batch), -1)[:, tile.cells]
+            result[tile.positions, first : first + len(batch)] = picked.T
+    return result
+
+
+def cells_per_cell(source: Frame, grid: Grid) -> float:
+    """About how many of the source's cells fit in one of the grid's."""
+    middle = len(grid) // 2
+    there = transformer(WGS84, source.crs).transform(grid.lon[middle], grid.lat[middle])
+    row, column = map(int, source.row_and_column(*map(np.array, there)))
+    row, column = min(max(row, 0), source.shape[0] - 1), min(max(column, 0), source.shape[1] - 1)
+    cell = source.window(range(row, row + 1), range(column, column + 1))
+    return float(grid.area_km2[middle] / cell_areas(cell).item())
+
+
+def _tiles(raster: Raster, grid: Grid, positions: NDArray) -> Iterator[Tile]:
+    """Halve the valid cells until the part of the raster under them fits in memory."""
+    row, column = np.divmod(grid.cells[positions], grid.shape[1])
+    rows, columns = range(row.min(), row.max() + 1), range(column.min(), column.max() + 1)
+    target = grid.window(rows, columns)
+    under = _window_under(raster.frame, target)
+    size = max(len(under[0]) * len(under[1]), len(rows) * len(columns))
+    if size > _VALUES_AT_ONCE and len(positions) > 1:
+        along, span = (row, rows) if len(rows) >= len(columns) else (column, columns)
+        first_half = along < span[len(span) // 2]
+        yield from _tiles(raster, grid, positions[first_half])
+        yield from _tiles(raster, grid, positions[~first_half])
+    elif len(under[0]) and len(under[1]):
+        cells = (row - rows.start) * len(columns) + column - columns.start
+        yield Tile(raster.frame.window(*under), target, positions, cells, *under)
+
+
+def _window_under(source: Frame, target: Frame) -> tuple[range, range]:
+    """The source's rows and columns that a target needs: just those, where the cells coincide."""
+    west, south, east, north = bounds_in(target, source.crs)
+    if not np.isfinite([west, south, east, north]).all():
+        return range(source.shape[0]), range(source.shape[1])
+    down = (source.north - np.array([north, south])) / source.dy
+    across = (np.array([west, east]) - source.west) / source.dx
+    coincide = same_crs(source.crs, target.crs) and all(
+        np.abs(edges - edges[0].round() - [0, count]).max() < _LEAST_WEIGHT
+        for edges, count in zip((down, across), target.shape, strict=True)
+    )
+    if coincide:
+        return range(round(down[0]), round(down[1])), range(round(across[0]), round(across[1]))
+    margin = 2 + int(max(np.ptp(down) / target.shape[0], np.ptp(across) / target.shape[1]))
+    rows, columns = (
+        range(int(np.floor(a)) - margin, int(np.ceil(b)) + margin) for a, b in (down, across)
+    )
+    return _clipped(rows, source.shape[0]), columns if source.geographic else _clipped(
+        columns, source.shape[1]
+    )
+
+
+def _clipped(span: range, size: int) -> range:
+    return range(max(span.start, 0), min(span.stop, size))
+
+
+def _group_means(
+    raster: Raster, groups: Sequence[NDArray], tile: Tile, prepare: Prepare, most: int
+) -> NDArray:
+    def read(steps: NDArray) -> Iterator[NDArray]:
+        for run in np.split(steps, np.flatnonzero(np.diff(steps) != 1) + 1):
+            for first in range(run[0], run[-1] + 1, most):
+                span = slice(first, min(first + most, run[-1] + 1))
+                yield prepare(raster.read(span, tile.rows, tile.columns), tile.source)
+
+    if all(len(group) == 1 for group in groups):
+        return np.concatenate(list(read(np.concatenate(groups))))
+    means = []
+    for group in groups:
+        total: NDArray | float = 0.0
+        count: NDArray | float = 0.0
+        for values in read(group):
+            total += np.nansum(values, axis=0, dtype=float)
+            count += np.sum(~np.isnan(values), axis=0)
+        means.append((total / np.where(count, count, np.nan)).astype(np.float32))
+    return np.stack(means)
+
+
+def _warp(
+    values: NDArray, source: Frame, target: Frame, method: Resample, blank_as: float | None
+) -> NDArray:
+    same_bounds = np.allclose(source.bounds, target.bounds, 0, _LEAST_WEIGHT * source.dx)
+    if source.shape == target.shape and same_bounds and same_crs(source.crs, target.crs):
+        return values
+
+    def by_gdal(bands: NDArray, nodata: float | None) -> NDArray:
+        warped = np.full((len(bands), *target.shape), nodata or 0, np.float32)
+        reproject(
+            np.ascontiguousarray(bands, np.float32),
+            warped,
+            src_transform=Affine(*source.transform),
+            src_crs=source.crs,
+            dst_transform=Affine(*target.transform),
+            dst_crs=target.crs,
+            src_nodata=nodata,
+            dst_nodata=nodata,
+            resampling=Resampling[method],
+            tolerance=0,
+        )
+        return warped
+
+    if method in ("nearest", "mode"):
+        return np.concatenate([by_gdal(band[None], np.nan) for band in values])
+    # Values and their weights are resampled apart. That skips blanks, keeps GDAL on its fast path,
+    # and lets a cell count by its area on the ground.
+    valid = ~np.isnan(values)
+    area = cell_areas(source) if method == "average" else np.ones((1, 1))
+    area = (area / area.max()).astype(np.float32)
+    masks = valid[:1] if (valid == valid[0]).all() else valid
+    whole = np.broadcast_to(area, (1, *source.shape))
+    warped = by_gdal(np.concatenate([np.where(valid, values * area, 0), masks * area, whole]), None)
+    total, weight, full = warped[: len(values)], warped[len(values) : -1], warped[-1:]
+    covered = weight > (_LEAST_WEIGHT * full if method == "bilinear" else 1e-6 * full)
+    if blank_as is not None:
+        total, weight = total + blank_as * (full - weight), full
+    return total / np.where(covered, weight, np.nan)

@@ -1,0 +1,57 @@
+"""A raster that is written as a table of latitude, longitude and value."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError
+from tracescape.grids.geometry import WGS84
+from tracescape.grids.raster import Axis, Raster, on_axes
+from tracescape.observations.headers import Wanted
+from tracescape.observations.tables import read_tables
+from tracescape.study.observations import TableFile
+
+_MOST_CELLS = 200_000_000
+
+
+def open_table(path: Path, settings: TableFile, crs: str | None) -> Raster:
+    columns = settings.columns
+    names = {
+        "lon": [columns.lon or columns.x or "lon", "longitude"],
+        "lat": [columns.lat or columns.y or "lat", "latitude"],
+        "value": [columns.value or "value"],
+    }
+    table = next(read_tables([path], settings, Wanted(names, list(names))))
+    x, y, values = (table.numbers(role) for role in names)
+    if np.isnan(x + y).any():
+        row = table.cells.row[np.isnan(x + y)].iloc[0]
+        raise UserError(f"{table.label}, row {row}: the position is not a number.")
+    class_names: tuple[str, ...] = ()
+    if np.isnan(values).all():
+        text = table.text("value")
+        class_names = tuple(text.categories)
+        values = np.where(text == "", np.nan, text.codes)
+    (x_axis, column), (y_axis, row) = _lattice(x, table.label), _lattice(y, table.label)
+    shape = (len(y_axis.index), len(x_axis.index))
+    if shape[0] * shape[1] > _MOST_CELLS or pd.Index(row * shape[1] + column).has_duplicates:
+        raise UserError(f"{table.label} is no regular grid with one row a cell.")
+    cells = np.full((1, *shape), np.nan, np.float32)
+    cells[0, row, column] = values
+    place = on_axes(x_axis, y_axis, crs or WGS84)
+    return Raster(table.label, *place, lambda *slices: cells[slices], class_names=class_names)
+
+
+def _lattice(positions: NDArray, label: str) -> tuple[Axis, NDArray]:
+    """The even axis that the positions lie on, which they need not fill, and each one's cell."""
+    present = np.unique(positions)
+    if len(present) > 1:
+        gaps = np.diff(present)
+        cells = np.round(gaps / np.median(gaps[gaps < 1.5 * gaps.min()])).sum()
+        step = (present[-1] - present[0]) / cells
+        place = (positions - present[0]) / step
+        if cells < 1e6 and np.abs(place - place.round()).max() < 0.1:
+            axis = Axis(present[0] - step / 2, step, np.arange(int(cells) + 1))
+            return axis, place.round().astype(int)
+    raise UserError(f"{label}: the positions do not lie on a regular grid.")

@@ -1,0 +1,64 @@
+"""Summaries by region, and the hotspots."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from tracescape.grids.grid import Grid
+from tracescape.maps.summaries import Summary
+from tracescape.maps.zones import Zone, whole_area
+
+HOT_SHARE = 0.1
+_MOST_PATCHES = 50
+
+
+def regional_table(summary: Summary, zones: list[Zone], dated: bool) -> pd.DataFrame:
+    """By region and year. `n_periods` shows a year that the study covers only in part."""
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "region": zone.name,
+                "period": summary.years if dated else None,
+                "mean": zone.mean(summary.annual),
+                "median": zone.quantile(summary.annual, 0.5),
+                "area_km2": zone.km2.sum(),
+                "n_periods": summary.periods_in_year,
+            }
+        )
+        for zone in zones
+    )
+
+
+def hotspots(mean: NDArray, grid: Grid, regions: list[Zone]) -> pd.DataFrame:
+    """Regions ranked by their mean. Without regions, the largest patches of hot cells are ranked.
+
+    A cell is hot if it lies in the highest tenth of the study area.
+    """
+    hot = mean >= whole_area(grid).quantile(mean, 1 - HOT_SHARE)
+    rows = []
+    for zone in regions or _patches(hot, grid):
+        peak = zone.cells[mean[zone.cells].argmax()]
+        rows.append(
+            (
+                zone.name,
+                zone.mean(mean),
+                zone.km2.sum(),
+                zone.mean(hot),
+                mean[peak],
+                grid.lat[peak],
+                grid.lon[peak],
+            )
+        )
+    columns = ["region", "mean", "area_km2", "hot_share", "peak", "peak_lat", "peak_lon"]
+    table = pd.DataFrame(rows, columns=columns).sort_values("mean", ascending=False, kind="stable")
+    table.insert(0, "rank", np.arange(len(table)) + 1)
+    return table
+
+
+def _patches(hot: NDArray, grid: Grid) -> list[Zone]:
+    patch = ndimage.label(grid.spread(hot, False), np.ones((3, 3)))[0].ravel()[grid.cells]
+    areas = np.bincount(patch, grid.area_km2 * hot)
+    largest = np.argsort(-areas, kind="stable")[: min(_MOST_PATCHES, patch.max())]
+    members = [np.flatnonzero(patch == number) for number in largest]
+    return [Zone(f"patch {i}", cells, grid.area_km2[cells]) for i, cells in enumerate(members, 1)]

@@ -1,0 +1,92 @@
+"""Fitted trees, packed into arrays that are memory-mapped and walked by `walk`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.folds.block import Block
+from tracescape.models.walk import LANES, NODE, add_trees
+from tracescape.parallel import chunks, map_threads
+
+_VALUES_PER_TILE = 2**18  # a tile's predictors stay in the processor's cache while the trees pass
+
+
+def pack_tree(tree: Any) -> NDArray:
+    """The nodes of a scikit-learn `tree_` that was grown depth first."""
+    nodes = np.zeros(tree.node_count, NODE)
+    is_split = tree.children_left >= 0
+    # The largest float32 not above a threshold splits float32 values exactly as the threshold does.
+    threshold = tree.threshold.astype(np.float32)
+    threshold = np.where(threshold > tree.threshold, np.nextafter(threshold, -np.inf), threshold)
+    nodes["value"] = np.where(is_split, threshold, tree.value[:, 0, -1])
+    nodes["right"] = tree.children_right * is_split
+    nodes["predictor"] = tree.feature * is_split
+    nodes["blank_left"] = tree.missing_go_to_left * is_split
+    return nodes
+
+
+@dataclass(frozen=True)
+class Forest:
+    batches: list[tuple[NDArray, NDArray]]  # some trees' nodes, and where each of them starts
+
+    @classmethod
+    def of(cls, trees: Sequence[NDArray]) -> "Forest":
+        roots = np.cumsum([0] + [len(tree) for tree in trees[:-1]])
+        return cls([(np.concatenate(trees), roots)])
+
+    def __len__(self) -> int:
+        return sum(len(roots) for _, roots in self.batches)
+
+    def __add__(self, other: "Forest") -> "Forest":
+        return Forest(self.batches + other.batches)
+
+    def part(self, start: int, stop: int) -> "Forest":
+        batches, first = [], 0
+        for nodes, roots in self.batches:
+            if len(kept := roots[max(start - first, 0) : max(stop - first, 0)]):
+                batches.append((nodes, kept))
+            first += len(roots)
+        return Forest(batches)
+
+    def predict(self, block: Block, threads: int = 1) -> NDArray[np.float64]:
+        """The mean of the trees, `[place, period]`."""
+        block, position = block.distinct_periods()
+        places, periods = block.shape
+        result = np.empty((places, periods))
+
+        def predict_tile(tile: slice) -> None:
+            result[tile] = self.totals(block.places(tile).table()).reshape(-1, periods) / len(self)
+
+        map_threads(
+            predict_tile,
+            chunks(places, _VALUES_PER_TILE // (periods * len(block.columns))),
+            threads,
+        )
+        return result[:, position]
+
+    def totals(self, table: NDArray, chosen: NDArray | None = None) -> NDArray[np.float64]:
+        """The sum of the trees for each row, or of those in `chosen[tree, row]`."""
+        rows, predictors = table.shape
+        words = -(-rows // LANES)
+        padded = np.zeros((predictors, words * LANES), np.float32)
+        padded[:, :rows] = table.T
+        lanes = np.ascontiguousarray(padded.reshape(predictors, words, LANES).transpose(1, 0, 2))
+        bits = np.zeros((len(self), words * LANES // 8), np.uint8)
+        wanted = np.ones((1, rows), bool) if chosen is None else chosen
+        bits[:, : -(-rows // 8)] = np.packbits(wanted, axis=1, bitorder="little")
+        totals, first = np.zeros(words * LANES), 0
+        for nodes, roots in self.batches:
+            trees = bits[first : first + len(roots)].view(np.uint64)
+            add_trees(_read_only(nodes), _read_only(roots), lanes, trees, totals)
+            first += len(roots)
+        return totals[:rows]
+
+
+def _read_only(array: NDArray) -> NDArray:
+    """Fresh and memory-mapped arrays then share one compiled kernel."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view

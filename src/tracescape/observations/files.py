@@ -1,0 +1,99 @@
+"""The parts of a file that can hold a table: its text, its sheets, or the members of a zip."""
+
+import csv
+import gzip
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, time
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+from zlib import error as ZlibError
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from tracescape.errors import UserError
+
+MAX_UNPACKED_BYTES = 50 * 2**30
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_TEXTS = (".csv", ".tsv", ".txt", ".tab", ".dat", ".rdb")
+
+
+@dataclass(frozen=True)
+class TextPart:
+    label: str  # where users find it, such as "download.zip/samples.csv"
+    name: str
+    open: Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True)
+class SheetPart:
+    label: str
+    name: str
+    workbook: CalamineWorkbook
+
+    def rows(self, limit: int | None = None) -> list[list[str]]:
+        sheet = self.workbook.get_sheet_by_name(self.name)
+        cells = sheet.to_python(skip_empty_area=False, nrows=limit)
+        return [[_as_text(cell) for cell in row] for row in cells]
+
+
+Part = TextPart | SheetPart
+
+
+def parts_of(path: Path, label: str) -> Iterator[Part]:
+    if path.suffix.lower() != ".zip":
+        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+        yield from _parts(path.name, label, partial(opener, path, "rb"))
+        return
+    archive = zipfile.ZipFile(path)
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise UserError(
+            f"{label} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. Download fewer "
+            "parameters, or unpack it and name the files that you need."
+        )
+    for member in sorted(archive.namelist()):
+        name = PurePosixPath(member).name
+        if name.lower().endswith(_WORKBOOKS + _TEXTS) and not name.startswith(("._", "~$")):
+            yield from _parts(name, f"{label}/{member}", partial(archive.open, member))
+
+
+@contextmanager
+def reading(label: str) -> Iterator[None]:
+    """Name the file in whatever goes wrong while it is read."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise UserError(
+            f"{label} is not {getattr(error, 'encoding', 'valid').upper()} text. Set `encoding`, "
+            "such as cp1252 (Excel on Windows) or utf-16, or save it as UTF-8."
+        ) from None
+    except (OSError, EOFError, zipfile.BadZipFile, ZlibError, CalamineError, csv.Error) as error:
+        raise UserError(
+            f"{label} cannot be read; it may be damaged or cut short: {error}"
+        ) from None
+
+
+def _parts(name: str, label: str, open_bytes: Callable[[], IO[bytes]]) -> Iterator[Part]:
+    if not name.lower().endswith(_WORKBOOKS):
+        yield TextPart(label, name, open_bytes)
+        return
+    with open_bytes() as stream:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+    for sheet in workbook.sheet_names:
+        yield SheetPart(f"{label}/{sheet}" if workbook.sheet_names[1:] else label, sheet, workbook)
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        if cell.is_integer():
+            return str(int(cell))
+        # A stored 1.234 has no thousands separator; the added zero keeps that plain.
+        text = repr(cell)
+        return f"{text}0" if text[-4:-3] == "." else text
+    if isinstance(cell, datetime | time):
+        return cell.isoformat(timespec="seconds")
+    return str(cell)

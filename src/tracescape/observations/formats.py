@@ -1,0 +1,128 @@
+"""What each format calls its columns. A format is a preset over the table reader."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tracescape.study.observations import Format
+
+Names = Mapping[str, Sequence[str]]
+
+WATER_TYPES = {
+    "river": r"river(?!ine)|stream(?!: ?(?:canal|ditch))",
+    "lake": r"lake|pond",
+    "reservoir": r"reservoir|impoundment",
+    "groundwater": r"ground ?water|^well",
+    "wetland": r"wetland",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    samples: Names
+    stations: Names  # these may also stand in the table of samples
+    required: Sequence[str] = ("value",)
+    basis_of: Callable[[str], str] = lambda parameter: ""
+    options: Mapping = field(default_factory=dict)  # further fields of `Wanted`
+
+
+_TABLE = Layout(
+    samples={"time": ["date", "time", "datetime"], "value": ["value"]},
+    stations={
+        "station": ["station", "station id", "site", "site id"],
+        "lat": ["lat", "latitude"],
+        "lon": ["lon", "longitude", "long", "lng"],
+        "x": ["x", "easting"],
+        "y": ["y", "northing"],
+    },
+)
+
+_GEMSTAT_COLUMNS = {
+    "station": "GEMS Station Number",
+    "time": "Sample Date",
+    "clock": "Sample Time",
+    "sample": "Depth",
+    "parameter": "Parameter Code",
+    "method": "Analysis Method Code",
+    "qualifier": "Value Flags",
+    "value": "Value",
+    "unit": "Unit",
+    "quality": "Data Quality",
+}
+
+
+def _gemstat_header(row: list[str]) -> list[str] | None:
+    """The portal leaves the header out of some downloads."""
+    names = list(_GEMSTAT_COLUMNS.values())
+    fits = len(row) >= len(names) and re.fullmatch(r"[A-Z]{3}\d+", row[0].strip())
+    return names + [""] * (len(row) - len(names)) if fits and row[1][:1].isdigit() else None
+
+
+def _gemstat_basis(code: str) -> str:
+    """GEMStat reports nutrients as their element."""
+    if re.fullmatch(r"(NO[23x]|NH[34]|T|T[DKOPI]|D[IKO]|P[O]?)N", code, re.I):
+        return "as N"
+    return "as P" if re.fullmatch(r"(T|T[DRIPO]|D[RIO])P", code, re.I) else ""
+
+
+_GEMSTAT = Layout(
+    samples={role: [name] for role, name in _GEMSTAT_COLUMNS.items() if role != "method"},
+    stations={
+        "station": ["GEMS Station Number"],
+        "lat": ["Latitude"],
+        "lon": ["Longitude"],
+        "water": ["Water Type"],
+        "elevation": ["Elevation"],
+        "drainage_area": ["Upstream Basin Area"],
+    },
+    required=("station", "time", "parameter", "value", "unit"),
+    basis_of=_gemstat_basis,
+    options={
+        "header_if_absent": _gemstat_header,
+        # The second Zenodo release, and no other, has dotted headers. It is in Latin-1.
+        "encoding_of": lambda header: "latin-1" if "GEMS.Station.Number" in header else None,
+        "many_sheets": True,
+    },
+)
+
+# Each column under its WQX 2.2 name, then its WQX 3.0 name.
+_WQP = Layout(
+    samples={
+        "time": ["ActivityStartDate"],
+        "sample": ["ActivityIdentifier", "Activity_ActivityIdentifier"],
+        "activity": ["ActivityTypeCode"],
+        "parameter": ["CharacteristicName", "Result_Characteristic"],
+        "basis": ["MethodSpecificationName", "MethodSpeciationName", "Result_MethodSpeciation"],
+        "qualifier": ["ResultDetectionConditionText", "Result_ResultDetectionCondition"],
+        "flag": ["MeasureQualifierCode", "Result_MeasureQualifierCode"],
+        "value": ["ResultMeasureValue", "Result_Measure"],
+        "unit": ["ResultMeasure/MeasureUnitCode", "Result_MeasureUnit"],
+        "quality": ["ResultStatusIdentifier", "Result_MeasureStatusIdentifier"],
+        "detection_limit": [
+            "DetectionQuantitationLimitMeasure/MeasureValue",
+            "DetectionLimit_MeasureA",
+        ],
+        "limit_unit": [
+            "DetectionQuantitationLimitMeasure/MeasureUnitCode",
+            "DetectionLimit_MeasureUnitA",
+        ],
+    },
+    stations={
+        "station": ["MonitoringLocationIdentifier", "Location_Identifier"],
+        "lat": ["LatitudeMeasure", "Location_LatitudeStandardized", "Location_Latitude"],
+        "lon": ["LongitudeMeasure", "Location_LongitudeStandardized", "Location_Longitude"],
+        "water": ["MonitoringLocationTypeName", "Location_Type"],
+        "elevation": ["VerticalMeasure/MeasureValue", "Location_VerticalMeasure"],
+        "elevation_unit": ["VerticalMeasure/MeasureUnitCode", "Location_VerticalMeasureUnit"],
+        "depth": ["WellDepthMeasure/MeasureValue", "Well_WellDepthMeasure"],
+        "depth_unit": ["WellDepthMeasure/MeasureUnitCode", "Well_WellDepthMeasureUnit"],
+        "drainage_area": ["DrainageAreaMeasure/MeasureValue", "Location_DrainageAreaMeasure"],
+        "drainage_area_unit": [
+            "DrainageAreaMeasure/MeasureUnitCode",
+            "Location_DrainageAreaMeasureUnit",
+        ],
+    },
+    required=("station", "time", "parameter", "value", "unit"),
+)
+
+LAYOUTS: dict[Format, Layout] = {"table": _TABLE, "gemstat": _GEMSTAT, "wqp": _WQP}

@@ -1,0 +1,106 @@
+"""A table's measurements in the target's unit, with those below detection marked."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError
+from tracescape.observations.formats import Layout
+from tracescape.observations.ledger import Ledger, distinct
+from tracescape.observations.numbers import is_missing_code, parse_numbers, refuse_missing_codes
+from tracescape.observations.tables import Table
+from tracescape.observations.units import conversion_factor, parse_unit
+from tracescape.study.observations import Source
+
+_BELOW = (
+    r"(?i)^(?:[<≤＜]|(?:n\.? ?d\.?|b\.?d\.?l?\.?|lod|loq|lt)$)|not? ?-?detect|non-? ?detect"
+    r"|below|detected not quantified"
+)
+_UNDETECTED_FLAG = r"(?:^|[;, ])U[J]?(?:$|[;, ])"
+_BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "_", "."]
+
+
+def read_values(table: Table, source: Source, layout: Layout, unit: str, ledger: Ledger) -> dict:
+    """`value`, which is the limit or NaN where `below` detection, and the `basis` it came in."""
+    values, below = table.numbers("value"), _is_below(table)
+    if source.missing is None:
+        with table.naming("value"):
+            refuse_missing_codes(values, parse_unit(unit).is_concentration)
+    ledger.reject(~below & _is_blank(table, source), "no value")
+    ledger.reject(~below & np.isnan(values), '"{}" is not a number', table.text("value"))
+    factor, basis, problem = _conversion(table, "unit", source, layout, unit)
+    ledger.reject(~below & np.isnan(factor), "{}", problem)
+    values = values * factor
+    if "detection_limit" in table:
+        if "limit_unit" in table:
+            factor = _conversion(table, "limit_unit", source, layout, unit)[0]
+        values = np.where(below & ~(values > 0), table.numbers("detection_limit") * factor, values)
+    return {
+        "value": np.where(below & ~(values > 0), np.nan, values),
+        "below": below,
+        "basis": basis,
+    }
+
+
+def substitute_half_limit(values: NDArray, below: NDArray[np.bool_]) -> NDArray:
+    """The one rule for values below detection: half the limit.
+
+    A row that states no limit takes the median of those stated, or else the least positive value.
+    """
+    unstated = below & np.isnan(values)
+    if unstated.any():
+        limits, positive = values[below & ~unstated], values[values > 0]
+        if not len(positive):
+            raise UserError("no value is above detection, and no detection limit is given")
+        values = np.where(unstated, np.median(limits) if len(limits) else positive.min(), values)
+    return np.where(below, values / 2, values)
+
+
+def _is_below(table: Table) -> NDArray[np.bool_]:
+    below = table.is_one_of("detected", ["0", "false", "no", "n", "f"])
+    for role in ("value", "qualifier"):
+        below |= table.each(role, lambda texts: texts.str.contains(_BELOW))
+    for role in ("qualifier", "flag"):
+        below |= table.each(role, lambda texts: texts.str.contains(_UNDETECTED_FLAG))
+    return below
+
+
+def _is_blank(table: Table, source: Source) -> NDArray[np.bool_]:
+    blank = table.is_one_of("value", _BLANKS)
+    if codes := source.missing:
+        blank |= table.each("value", lambda t: is_missing_code(t, parse_numbers(t, "."), codes))
+    return blank
+
+
+def _conversion(
+    table: Table, role: str, source: Source, layout: Layout, wanted: str
+) -> tuple[NDArray, pd.Categorical, pd.Categorical]:
+    """Each row's factor and basis, or else its problem."""
+    columns = [table.text(name) for name in (role, "basis", "parameter")]
+    kind, examples = distinct(*(column.codes for column in columns))
+    factors, bases, problems = [], [], []
+    for row in examples:
+        written, basis, parameter = (column[row] for column in columns)
+        written = _completed(
+            written or source.unit or "", basis, layout.basis_of(parameter), source
+        )
+        bases.append(parse_unit(written).basis or "")
+        try:
+            factors.append(conversion_factor(written, wanted))
+            problems.append("")
+        except UserError as error:
+            factors.append(np.nan)
+            problems.append(str(error) if written else "no unit")
+    return np.array(factors)[kind], pd.Categorical(bases)[kind], pd.Categorical(problems)[kind]
+
+
+def _completed(unit: str, stated_basis: str, format_basis: str, source: Source) -> str:
+    """A unit with its basis: its own, or the row's, the format's or the source's."""
+    if parse_unit(unit).basis or not parse_unit(unit).is_concentration:
+        return unit
+    if stated_basis and stated_basis.lower() != "unknown":
+        return f"{unit} as {re.sub(r'(?i)^as *', '', stated_basis)}"
+    source_basis = parse_unit(source.unit or "").basis
+    return f"{unit} {format_basis or (f'as {source_basis}' if source_basis else '')}".strip()

@@ -1,0 +1,9 @@
+"""Where the workflow's own files lie."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries them inside the package, and a checkout beside `src`.
+BUNDLE = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+RECIPES = BUNDLE / "config" / "recipes"
+TARGETS = ("observations", "predictors", "validation", "models", "maps", "trends", "report")

@@ -1,0 +1,57 @@
+"""The raw files behind a section of a study."""
+
+import glob
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from tracescape.study.base import FileSettings
+from tracescape.study.observations import Source
+
+# Files that change how the one beside them is read.
+_SIDECARS = (".prj", ".dbf", ".shx", ".cpg", ".tfw", ".wld", ".hdr", ".aux.xml", ".msk")
+
+
+def file_sections(section: object) -> Iterator[FileSettings]:
+    """Every part of a section that names files."""
+    if isinstance(section, FileSettings):
+        yield section
+    if isinstance(section, BaseModel):
+        section = dict(section)
+    if isinstance(section, dict):
+        section = list(section.values())
+    if isinstance(section, list):
+        for part in section:
+            yield from file_sections(part)
+
+
+def named_files(section: object) -> list[Path]:
+    files = [file for part in file_sections(section) for file in part.files()]
+    files += [
+        f
+        for part in file_sections(section)
+        if isinstance(part, Source)
+        for f in part.station_files()
+    ]
+    return list(dict.fromkeys(files))
+
+
+def with_sidecars(files: list[Path]) -> list[Path]:
+    beside = [
+        Path(f"{stem}{suffix}")
+        for file in files
+        for stem in (file, file.with_suffix(""))
+        for known in _SIDECARS
+        for suffix in (known, known.upper())
+    ]
+    return list(dict.fromkeys(files + [file for file in beside if file.is_file()]))
+
+
+def missing_files(section: object, expected: set[Path]) -> list[str]:
+    """A sentence for each file that is absent and will not be made."""
+    return [
+        f"No file matches {file}." if glob.has_magic(file.name) else f"There is no file {file}."
+        for file in named_files(section)
+        if file.is_absolute() and file not in expected and not file.is_file()
+    ]

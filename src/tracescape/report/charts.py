@@ -1,0 +1,122 @@
+"""Figures that are not maps."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from tracescape.report.findings import Findings
+from tracescape.report.style import BLUE, GREY, panels, plain_log_ticks
+
+_MOST_BARS = 25
+
+
+def observed_against_predicted(found: Findings) -> Figure:
+    target = found.study.target
+    rows = found.predictions[found.predictions.model == found.study.first_model]
+    logarithmic = target.transform != "none"
+    rows = rows[rows.observed > 0] if logarithmic else rows
+    ends = np.array(
+        [rows[["observed", "predicted"]].min().min(), rows[["observed", "predicted"]].max().max()]
+    )
+    figure, axes = panels(len(found.schemes), 3.2 if len(found.schemes) < 4 else 2.6, 4)
+    for panel, scheme in zip(axes, found.schemes, strict=True):
+        part = rows[rows.scheme == scheme]
+        panel.plot(
+            part.observed,
+            part.predicted,
+            ".",
+            color=BLUE,
+            markersize=2.5,
+            markeredgewidth=0,
+            alpha=float(np.clip(1500 / len(part), 0.08, 0.8)),
+        )
+        panel.plot(ends, ends, color=GREY, linewidth=0.8)
+        panel.set(
+            title=scheme,
+            xlabel=f"observed ({target.unit})",
+            ylabel=f"predicted ({target.unit})",
+            box_aspect=1,
+        )
+        if logarithmic:
+            panel.set(xscale="log", yscale="log")
+            plain_log_ticks(panel.xaxis)
+            plain_log_ticks(panel.yaxis)
+    return figure
+
+
+def residuals(found: Findings) -> Figure:
+    study, scheme = found.study, found.schemes[0]
+    scale = "original" if study.target.transform == "none" else study.target.transform
+    figure, axes = panels(2 if study.time else 1, 2.8)
+    rows = found.predictions.query("model == @study.first_model and scheme == @scheme")
+    errors = rows.observed - rows.predicted
+    axes[0].hist(errors, 60, range=tuple(errors.quantile([0.01, 0.99])), color=BLUE)
+    axes[0].set(xlabel=f"observed − predicted ({study.target.unit})", ylabel="observations")
+    if study.time:
+        years = found.table("validation/residuals_by_year")
+        years = years[
+            (years.model == study.first_model) & (years.scheme == scheme) & (years.scale == scale)
+        ]
+        axes[1].axhline(0, color=GREY, linewidth=0.8)
+        axes[1].errorbar(
+            years.year, years["mean"], years.sd, fmt="o", color=BLUE, markersize=3, elinewidth=0.7
+        )
+        unit = study.target.unit if scale == "original" else f"{scale} scale"
+        axes[1].set(xlabel="year", ylabel=f"mean residual ± sd ({unit})")
+        axes[1].xaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure
+
+
+def importance(found: Findings) -> Figure:
+    parts = list(found.table("importance").groupby(["method", "level"], sort=False))
+    bars = min(max(len(part) for _, part in parts), _MOST_BARS)
+    figure, axes = panels(len(parts), 0.9 + 0.16 * bars, 2)
+    titles = {"station": "at held-out stations", "oob": "out of bag"}
+    for panel, ((method, level), part) in zip(axes, parts, strict=True):
+        part = part.head(_MOST_BARS)[::-1]
+        panel.barh(part.name, part.importance, color=BLUE)
+        panel.set(
+            title=f"By {level}, {titles[method]}",
+            xlabel="rise in mean squared error (model scale)",
+            ymargin=0.01,
+        )
+    return figure
+
+
+def response_curves(found: Findings) -> Figure | None:
+    curves = list(found.table("response_curves").groupby("predictor", sort=False))
+    if not curves:
+        return None
+    units, target = {layer.name: layer.unit for layer in found.layers}, found.study.target
+    figure, axes = panels(len(curves), 2.5, 4, sharey=True)
+    for panel, (name, curve) in zip(axes, curves, strict=True):
+        panel.fill_between(curve.x, curve.lower, curve.upper, color=BLUE, alpha=0.2, linewidth=0)
+        panel.plot(curve.x, curve.response, color=BLUE)
+        panel.set_xlabel(f"{name}\n({units[name]})" if units[name] else name)
+        if curve.x.min() > 0 and curve.x.max() > 100 * curve.x.min():
+            panel.set_xscale("log")
+            plain_log_ticks(panel.xaxis)
+            panel.xaxis.get_major_locator().set_params(numticks=4)  # type: ignore[call-arg]
+    quantity = f"predicted {target.name}\n({target.unit})"
+    axes[0].set_ylabel(quantity if target.transform == "none" else f"ln of {quantity}")
+    return figure
+
+
+def profile_and_series(found: Findings) -> Figure:
+    study = found.study
+    label = f"{study.target.name} ({study.target.unit})"
+    figure, axes = panels(2 if study.time else 1, 3)
+    profile = found.table(f"maps/{study.first_model}.latitude")
+    axes[0].plot(profile["mean"], profile.lat, color=BLUE)
+    axes[0].set(xlabel=label, ylabel="latitude (°)", title="Mean by latitude")
+    if study.time:
+        regions = found.table("regions")
+        for name in regions.groupby("region").area_km2.first().nlargest(6).index:
+            part = regions[
+                (regions.region == name) & (regions.n_periods == regions.n_periods.max())
+            ]
+            axes[1].plot(part.period.astype(int), part["mean"], marker=".", label=name)
+        axes[1].set(xlabel="year", ylabel=label, title="Annual mean of the largest regions")
+        axes[1].xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes[1].legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
+    return figure

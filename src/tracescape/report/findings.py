@@ -1,0 +1,101 @@
+"""A finished study's results, read as the report needs them."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape import store
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.maps.summaries import Summary
+from tracescape.maps.zones import Zones
+from tracescape.study.study import Study
+
+_TEXT_COLUMNS = ("station", "region", "name", "model", "predictor", "period")
+
+
+@dataclass
+class Findings:
+    study: Study
+    folder: Path
+
+    def table(self, name: str) -> pd.DataFrame:
+        text = dict.fromkeys(_TEXT_COLUMNS, "str")
+        return pd.read_csv(
+            self.folder / f"{name}.csv", dtype=text, keep_default_na=False, na_values=[""]
+        )
+
+    def fields(self, name: str) -> dict[str, NDArray]:
+        """The static variables of a NetCDF result, by cell."""
+        with netCDF4.Dataset(self.folder / name) as file:
+            grids = {
+                key: variable[:] for key, variable in file.variables.items() if variable.ndim == 2
+            }
+        return {
+            key: np.ma.filled(v.astype(float), np.nan).ravel()[self.grid.cells]
+            for key, v in grids.items()
+        }
+
+    def summary(self, model: str) -> Summary:
+        return store.load(Summary, self.folder / f"work/summaries/{model}.joblib")
+
+    def details(self, model: str) -> dict[str, Any]:
+        return json.loads((self.folder / f"work/models/{model}.json").read_text())
+
+    def score(self, scheme: str, metric: str, scale: str = "original", model: str = "") -> float:
+        return float(
+            self.metrics.set_index(["model", "scheme", "scale", "metric"]).value[
+                model or self.study.first_model, scheme, scale, metric
+            ]
+        )
+
+    @cached_property
+    def grid(self) -> Grid:
+        return store.load(Grid, self.folder / "work/grid.joblib")
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        return store.load_all(
+            Layer, (self.folder / f"work/layers/base/{n}.joblib" for n in self.study.features)
+        )
+
+    @cached_property
+    def outlines(self) -> list[NDArray]:
+        return (
+            store.load(Zones, self.folder / "work/zones.joblib").outlines
+            if self.study.regions
+            else []
+        )
+
+    @cached_property
+    def observations(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / "work/observations.parquet")
+
+    @cached_property
+    def stations(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / "work/stations.parquet")
+
+    @cached_property
+    def tally(self) -> dict[str, Any]:
+        return json.loads((self.folder / "work/tally.json").read_text())
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        return self.table("validation/metrics")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return self.table("validation/predictions").query("repeat == 1")
+
+    @property
+    def schemes(self) -> list[str]:
+        """The most honest first."""
+        order = ["station", "holdout", "time", "random"]
+        return sorted(self.study.validation.schemes, key=order.index)

@@ -1,0 +1,70 @@
+"""The report's first sentences: what was mapped, how wrong it may be, and what to beware of."""
+
+from tracescape.report.findings import Findings
+from tracescape.report.parts import shown
+
+
+def headline(found: Findings) -> list[str]:
+    study, target = found.study, found.study.target
+    when = ""
+    if study.time:
+        pattern = {"day": "%Y-%m-%d", "month": "%B %Y", "year": "%Y"}[study.time.step]
+        when = (
+            f" for each {study.time.step} from {study.time.start:{pattern}} to "
+            f"{study.time.end:{pattern}}"
+        )
+    sentences = [
+        f"This study maps {target.name} ({target.unit}) on {len(found.grid):,} cells{when}, from "
+        f"{len(found.observations):,} values at {len(found.stations):,} stations."
+    ]
+    if "station" in found.schemes:
+        scale = "original" if target.transform == "none" else target.transform
+        named = {"original": "", "log": " on the log scale", "boxcox": " on the Box-Cox scale"}[
+            scale
+        ]
+        sentences.append(
+            f"At a station that the model {study.first_model} has not seen, it is off by "
+            f"{shown(found.score('station', 'mae'))} {target.unit} on average, and R² is "
+            f"{found.score('station', 'r2', scale):.2f}{named}."
+        )
+        if "random" in found.schemes:
+            sentences.append(
+                f"Random folds give {found.score('random', 'r2', scale):.2f}, but they describe "
+                "only places that have a station."
+            )
+    return sentences
+
+
+def cautions(found: Findings) -> list[str]:
+    study, notes = found.study, []
+    if "station" not in found.schemes:
+        notes.append("No stations were held out, so the error at a place without one is not known.")
+    elif found.score("station", "r2", study.target.transform.replace("none", "original")) < 0.2:
+        notes.append("At unseen stations the model does little better than one mean for all.")
+    if study.target.transform != "none":
+        notes.append(
+            "The model is fitted to transformed values, so `prediction` in the map files is a "
+            "median. The averages here use `mean`, which is higher."
+        )
+    rejected = sum(found.tally["rejected"].values())
+    if rejected > 0.1 * found.tally["used"]:
+        notes.append(
+            f"{rejected:,} of {rejected + found.tally['used']:,} input rows were not used; see "
+            "Data."
+        )
+    if (censored := found.observations.censored.sum() / found.tally["used"]) > 0.05:
+        notes.append(
+            f"{censored:.0%} of the samples were below detection, and count as half their limit."
+        )
+    if study.target.transform != "none" and (floored := int((found.observations.value <= 0).sum())):
+        notes.append(
+            f"{floored:,} values are zero or less, and were fitted as half the least positive one."
+        )
+    if study.time:
+        years = range(study.time.start.year, study.time.end.year + 1)
+        if absent := sorted(set(years) - set(found.observations.time.dt.year)):
+            notes.append(f"No observation supports the maps of {', '.join(map(str, absent))}.")
+    notes += [
+        f"{layer.name}: {note}" for layer in found.layers for note in layer.notes if "held" in note
+    ]
+    return notes

@@ -1,0 +1,50 @@
+"""What a section of the report is made of."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tracescape.report.style import as_data_url
+
+
+@dataclass
+class Section:
+    title: str
+    parts: list[dict] = field(default_factory=list)
+
+    def text(self, *sentences: str) -> None:
+        self.parts.append({"kind": "text", "text": " ".join(filter(None, sentences))})
+
+    def figure(self, figure: Figure | None, caption: str) -> None:
+        if figure is not None:
+            self.parts.append({"kind": "figure", "image": as_data_url(figure), "caption": caption})
+
+    def table(self, table: pd.DataFrame, caption: str) -> None:
+        if len(table):
+            self.parts.append(
+                {
+                    "kind": "table",
+                    "caption": caption,
+                    "header": list(table.columns),
+                    "numeric": [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes],
+                    "rows": [
+                        [shown(cell) for cell in row] for row in table.itertuples(index=False)
+                    ],
+                }
+            )
+
+
+def shown(value: object) -> str:
+    """Numbers to three significant digits, or whole."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool) or not isinstance(value, int | float | np.number):
+        return str(value)
+    number = float(value)
+    return (
+        f"{number:,.0f}"
+        if abs(number) >= 1000 or isinstance(value, int | np.integer)
+        else f"{number:.3g}"
+    )

@@ -1,0 +1,52 @@
+"""What all figures share."""
+
+import base64
+import io
+from collections.abc import Sequence
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+WIDTH = 9.0  # inches
+BLUE, ORANGE, GREY = "#2166ac", "#d6604d", "#555555"
+
+matplotlib.rcParams.update(
+    {
+        "font.size": 9,
+        "axes.titlesize": 9.5,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "text.parse_math": False,  # users' names stay text
+    }
+)
+
+
+def panels(
+    count: int, height: float, most_columns: int = 3, **shared: bool
+) -> tuple[Figure, Sequence[Axes]]:
+    """A figure of equal panels. `height` is a row's."""
+    columns = min(count, most_columns)
+    rows = -(-count // columns)
+    figure = Figure((WIDTH, height * rows), layout="constrained")
+    axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()  # type: ignore[call-overload]
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, list(axes[:count])
+
+
+def plain_log_ticks(axis: matplotlib.axis.Axis) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(
+        LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else range(1, 10))
+    )
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def as_data_url(figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
+    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()

@@ -1,0 +1,159 @@
+"""The study grid, the flow network and the predictors."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+
+from tracescape.study.base import FileSettings, OneOrMore, Settings
+from tracescape.study.observations import TableFile
+from tracescape.study.time import FirstDay, Step
+
+FlowEncoding = Literal["esri", "ldd", "ddm30", "grass", "taudem"]
+Resample = Literal["bilinear", "average", "nearest", "mode"]
+Statistic = Literal["mean", "sum"]
+Derivation = Literal["lat", "lon", "month", "year", "cumulative_month", "upstream_area"]
+_POLYGON_SUFFIXES = (".shp", ".gpkg", ".json", ".geojson", ".topojson", ".fgb", ".kml", ".zip")
+TIME_DERIVATIONS = ("month", "year", "cumulative_month")
+
+
+def _bare_path(given: Any) -> Any:
+    return {"path": given} if isinstance(given, str) else given
+
+
+class GeoFile(FileSettings):
+    """A raster, or a file of polygons."""
+
+    variable: OneOrMore[str] | None = None
+    """A NetCDF variable, a band's name or number, or a layer. A list is summed."""
+    crs: str | None = None
+    """The CRS, for a file that states none."""
+    nodata: float | None = None
+    """A value that marks blanks, where the file does not say so."""
+
+    def holds_polygons(self) -> bool:
+        return any(file.suffix.lower() in _POLYGON_SUFFIXES for file in self.files())
+
+
+GeoFileOrPath = Annotated[GeoFile, BeforeValidator(_bare_path)]
+
+
+class GridSettings(Settings):
+    """The cells to map."""
+
+    crs: str = "EPSG:4326"
+    """The grid's CRS."""
+    resolution: PositiveFloat | None = None
+    """The side of a cell, in the CRS's unit."""
+    bounds: tuple[float, float, float, float] | None = None
+    """West, south, east, north. East may be less than west, across the date line."""
+    like: GeoFileOrPath | None = None
+    """A raster whose CRS, cells and bounds to take."""
+    mask: GeoFileOrPath | None = None
+    """Polygons, or a raster whose valid cells are mapped."""
+    min_upstream_area: PositiveFloat | None = None
+    """Keep only cells that drain at least this many km²."""
+
+    @model_validator(mode="after")
+    def _one_definition(self) -> Self:
+        given = [self.resolution is not None, self.bounds is not None]
+        if any(given) if self.like else not all(given):
+            raise ValueError("give either `like`, or `resolution` and `bounds`")
+        if self.bounds and self.bounds[1] >= self.bounds[3]:
+            raise ValueError("`bounds` are west, south, east, north; here south is not below north")
+        return self
+
+
+class Flow(GeoFile):
+    """D8 flow directions, given or derived."""
+
+    encoding: FlowEncoding | None = None
+    """How `path` numbers the eight directions."""
+    sinks: list[int] = []
+    """Further codes that end a river."""
+    dem: GeoFileOrPath | None = None
+    """An elevation raster to derive directions from, in place of `path`."""
+
+    def needs_file(self) -> bool:
+        return self.dem is None
+
+    @model_validator(mode="after")
+    def _one_definition(self) -> Self:
+        if self.dem and (self.path or self.url):
+            raise ValueError("give either `path` or `dem`")
+        if not self.dem and not self.encoding:
+            raise ValueError("state the `encoding`: esri, ldd, ddm30, grass or taudem")
+        return self
+
+
+class Imputation(Settings):
+    """k-NN imputation: a blank becomes the mean of the nearest valid cells."""
+
+    neighbours: int = Field(5, ge=1)
+    """How many cells are averaged. Classes take the nearest one."""
+    space: Literal["geographic", "predictors"] = "geographic"
+    """What "nearest" means: on the sphere, or by the other predictors, as in `KNNImputer`."""
+
+
+class Steps(Settings):
+    """The dates of bands or files that state none."""
+
+    start: FirstDay
+    """The first one's date."""
+    step: Step
+    """The time from one to the next."""
+
+
+class Predictor(GeoFile, TableFile):
+    """One predictor: a file, or something derived."""
+
+    derive: Derivation | None = None
+    """A quantity to compute, in place of `path`."""
+    unit: str | None = None
+    """The unit, where the file states none or a wrong one."""
+    group: str | None = None
+    """Predictors of one group are also permuted together, for importance."""
+    resample: Resample | None = None
+    """Absent: `mode` for classes, `average` for a finer layer or an amount, else `bilinear`."""
+    steps: Literal["normal"] | Steps | None = None
+    """Dates for bands or files that state none: `normal` (January to December), or a `start` and
+    a `step`. Absent: read from the time axis, the band names or the file names."""
+    aggregate: Statistic = "mean"
+    """How steps shorter than the study's are joined, such as days into a month."""
+    categorical: bool = False
+    """The values are classes."""
+    classes: OneOrMore[float | str] | None = None
+    """Use the share of each cell that lies in these classes."""
+    per: Literal["cell"] | None = None
+    """`cell`: the values are amounts per cell, and become amounts per km²."""
+    clip: tuple[float | None, float | None] | None = None
+    """`[least, most]`, applied before resampling. Either may be `null`."""
+    fill: float | Literal["knn", "none"] | None = None
+    """What blanks become: a number, `knn` or `none`. Absent: `knn`, unless most cells are blank,
+    which is an error."""
+    upstream: Statistic | None = None
+    """Add `<name>_upstream`: the area-weighted `mean` over each cell's catchment, or the `sum` of
+    value × km²."""
+    local: bool = True
+    """`false` gives models the upstream value alone."""
+    at_stations: str | None = None
+    """A station column, such as `elevation`, to use in training where it has a value."""
+
+    def needs_file(self) -> bool:
+        return self.derive is None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.derive and (self.path or self.url):
+            raise ValueError("give either `path` or `derive`")
+        if self.derive and self.upstream:
+            raise ValueError("`upstream` needs a predictor with a `path`")
+        if not (self.local or self.upstream):
+            raise ValueError("`local: false` needs `upstream`")
+        if self.categorical and self.classes is None:
+            if self.resample in ("bilinear", "average"):
+                raise ValueError(
+                    "classes cannot be interpolated: use `resample: mode` or `nearest`"
+                )
+            if self.upstream or self.per:
+                raise ValueError("classes cannot be added up: use `classes` to take their share")
+        return self

@@ -1,0 +1,68 @@
+"""Scores of out-of-fold predictions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.models.transform import Transform
+from tracescape.periods import year_of
+from tracescape.study.target import TransformName
+
+Scales = dict[str, Callable[[NDArray], NDArray]]
+
+
+def regression_scores(observed: NDArray, predicted: NDArray) -> dict[str, float]:
+    """R² is the share of variance explained, not a squared correlation. Bias is predicted −
+    observed."""
+    errors, variance = predicted - observed, observed.var()
+    return {
+        "r2": 1 - np.mean(errors**2) / variance if variance else np.nan,
+        "rmse": np.sqrt(np.mean(errors**2)),
+        "mae": np.mean(np.abs(errors)),
+        "bias": np.mean(errors),
+    }
+
+
+def scoring_scales(transform: TransformName, observed: NDArray) -> Scales:
+    """One λ, fitted to all observations for scoring only, puts every fold on one scale."""
+    scales: Scales = {"original": lambda values: values}
+    if transform != "none":
+        scales[transform] = replace(Transform.fit(transform, observed), unit=1.0).forward
+    return scales
+
+
+def score(predictions: pd.DataFrame, scales: Scales) -> pd.DataFrame:
+    """The folds of a repeat are scored together, and the repeats averaged."""
+    rows = []
+    for (model, scheme, _), part in predictions.groupby(["model", "scheme", "repeat"], sort=False):
+        observed, predicted = part.observed.to_numpy(), part.predicted.to_numpy(float)
+        for scale, convert in scales.items():
+            scores = regression_scores(convert(observed), convert(predicted))
+            if scale == "original":
+                scores |= {
+                    "coverage": part.observed.between(part.lower, part.upper).mean(),
+                    "n": len(part),
+                }
+            rows += [(model, scheme, scale, *item) for item in scores.items()]
+    keys = ["model", "scheme", "scale", "metric"]
+    return (
+        pd.DataFrame(rows, columns=[*keys, "value"]).groupby(keys, sort=False).mean().reset_index()
+    )
+
+
+def residuals_by_year(predictions: pd.DataFrame, scales: Scales) -> pd.DataFrame:
+    """Observed − predicted. A static study has no rows."""
+    dated = predictions.dropna(subset="time")
+    tables = [
+        dated[["model", "scheme"]].assign(
+            scale=scale,
+            year=year_of(dated.time.to_numpy("datetime64[D]")),
+            residual=convert(dated.observed.to_numpy()) - convert(dated.predicted.to_numpy(float)),
+        )
+        for scale, convert in scales.items()
+    ]
+    by_year = pd.concat(tables).groupby(["model", "scheme", "scale", "year"]).residual
+    return by_year.agg(n="size", mean="mean", sd="std").reset_index()

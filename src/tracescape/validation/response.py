@@ -1,0 +1,71 @@
+"""Marginal response curves: predictions at the stations, smoothed against one predictor."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.interpolate import make_smoothing_spline
+from scipy.stats import rankdata
+
+from tracescape.folds.samples import Samples
+from tracescape.models.fitting import Scorer
+
+_BINS, _RESAMPLES = 40, 200
+_STIFFNESS = 1e-4  # about five degrees of freedom, with ranks and weights that each sum to 1
+
+
+def response_curves(
+    scorer: Scorer, samples: Samples, ranked: list[str], count: int, seed: int, threads: int
+) -> pd.DataFrame:
+    """For the leading numeric predictors. A transformed target's response is its natural
+    logarithm."""
+    predicted = scorer.transform.inverse(scorer.scores(samples.block(), threads)[:, 0]).astype(
+        float
+    )
+    scale = "original" if scorer.transform.power is None else "log"
+    response = np.log(predicted) if scale == "log" else predicted
+    numeric = [
+        i
+        for i in map(samples.names.index, ranked)
+        if not samples.categorical[i] and not np.isnan(samples.x[:, i]).all()
+    ]
+    curves = [
+        response_curve(samples.x[:, i], response, samples.site, seed).assign(
+            predictor=samples.names[i], scale=scale
+        )
+        for i in numeric[:count]
+    ]
+    columns = ["predictor", "scale", "x", "response", "lower", "upper"]
+    return pd.concat(curves)[columns] if curves else pd.DataFrame(columns=columns)
+
+
+def response_curve(x: NDArray, response: NDArray, site: NDArray, seed: int) -> pd.DataFrame:
+    """A cubic smoothing spline over the predictor's ranks, with a 95% band from resampling sites.
+
+    Rows of one site are not independent, so resampling rows would give far too narrow a band.
+    """
+    known = ~np.isnan(x)
+    x, response, site = x[known], response[known], np.unique(site[known], return_inverse=True)[1]
+    rank = (rankdata(x) - 0.5) / len(x)
+    part = np.unique((rank * _BINS).astype(int), return_inverse=True)[1]
+    counts, sums = np.zeros((2, site.max() + 1, part.max() + 1))
+    np.add.at(counts, (site, part), 1)
+    np.add.at(sums, (site, part), response)
+    knots = np.bincount(part, rank) / np.bincount(part)
+
+    def smooth(draws: NDArray) -> NDArray:
+        weights = draws @ counts
+        seen = weights > 0
+        means = (draws @ sums)[seen] / weights[seen]
+        if seen.sum() < 5:
+            return np.interp(knots, knots[seen], means)
+        return make_smoothing_spline(knots[seen], means, weights[seen] / weights.sum(), _STIFFNESS)(
+            knots
+        )
+
+    sites = len(counts)
+    draws = np.random.default_rng(seed).multinomial(sites, np.full(sites, 1 / sites), _RESAMPLES)
+    lower, upper = np.quantile([smooth(draw) for draw in draws], [0.025, 0.975], axis=0)
+    position = pd.Series(x).groupby(part).median()
+    return pd.DataFrame(
+        {"x": position, "response": smooth(np.ones(sites)), "lower": lower, "upper": upper}
+    )

@@ -1,0 +1,35 @@
+"""The targets. Every path is relative to the results folder, and begins with the study's name."""
+
+from pathlib import Path
+
+from tracescape.plan.bundle import TARGETS
+from tracescape.plan.run import Run
+
+if "RUN" not in globals():
+    RUN = Run(config, Path.cwd())
+
+
+report: "report/workflow.rst"
+
+
+include: "rules/common.smk"
+include: "rules/inputs.smk"
+include: "rules/observations.smk"
+include: "rules/grid.smk"
+include: "rules/predictors.smk"
+include: "rules/models.smk"
+include: "rules/validation.smk"
+include: "rules/maps.smk"
+include: "rules/trends.smk"
+include: "rules/report.smk"
+
+
+for target in TARGETS:
+
+    rule:
+        name:
+            target
+        default_target: target == "report"
+        localrule: True
+        input:
+            target_files(target),

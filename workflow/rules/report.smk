@@ -1,0 +1,23 @@
+# One page that opens offline.
+
+
+rule write_report:
+    input:
+        results=lambda w: [f"{w.study}/{file}" for file in report_sources(RUN.studies[w.study])],
+        layers=layers,
+        zones=made("outline_regions", "zones", when=lambda study: study.regions),
+    output:
+        report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
+    params:
+        settings=setting(""),
+        folder=lambda wildcards: wildcards.study,
+        fingerprint=fingerprint("write_report"),
+    log:
+        "{study}/work/logs/write_report.log",
+    conda:
+        "../../envs/report.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(2000),
+    script:
+        "../../scripts/write_report.py"
