@@ -1,4 +1,4 @@
-"""Resolves paths and sets the work directory. Other workflows use workflow/main.smk as a module."""
+# Resolves paths and sets the work directory. Other workflows use workflow/main.smk as a module.
 
 import sys
 from pathlib import Path

@@ -5,11 +5,11 @@ studies: []
 results: results
 
 # Without a study, these recipes run on synthetic files. The sections here replace the recipes' own,
-# so that the demo takes minutes.
+# so that the demo takes minutes. `--config recipes=NAME` runs one of them.
 demo:
   stream-nitrogen:
     models:
-      rf: {trees: [40, 80], mtry: [4, 8], tune: oob}
+      rf: {trees: [50, 100], mtry: [6, 8], tune: oob}
     validation:
       schemes: [station, random, time]
       folds: 3

@@ -1,12 +1,24 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
-  - python=3.11
-  - numpy=2.4
-  - pydantic=2.14
+  - python=3.12
+  - cftime=1.6
+  - geopandas=1.2
   - joblib=1.6
-  - pandas=3.1
-  - pyarrow=27
-  - pyproj=3.7
-  - python-calamine=0.12
+  - llvmlite=0.50
+  - netcdf4=1.7
+  - numba=0.68
+  - numpy=2.5
+  - pandas=3.0
+  - pyarrow=25.0
+  - pydantic=2.14
+  - pyflwdir=0.5
+  - pymannkendall=1.4
+  - pyogrio=0.13
+  - pyproj=3.8
+  - python-calamine=0.6
+  - rasterio=1.5
+  - scipy=1.18
+  - shapely=2.2
+  - xarray=2026.9
+  - sqlite>=3.45  # GDAL fails to load with the older one that is picked otherwise

@@ -1,12 +1,13 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
-  - python=3.11
-  - numpy=2.4
-  - pydantic=2.14
+  - python=3.12
   - joblib=1.6
-  - pandas=3.1
-  - pyarrow=27
-  - pyproj=3.7
-  - python-calamine=0.12
+  - llvmlite=0.50
+  - numba=0.68
+  - numpy=2.5
+  - pandas=3.0
+  - pyarrow=25.0
+  - pydantic=2.14
+  - scikit-learn=1.9
+  - scipy=1.18

@@ -1,12 +1,14 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
-  - python=3.11
-  - numpy=2.4
-  - pydantic=2.14
+  - python=3.12
+  - jinja2=3.1
   - joblib=1.6
-  - pandas=3.1
-  - pyarrow=27
-  - pyproj=3.7
-  - python-calamine=0.12
+  - markupsafe=3.0
+  - matplotlib-base=3.11
+  - netcdf4=1.7
+  - numpy=2.5
+  - pandas=3.0
+  - pyarrow=25.0
+  - pydantic=2.14
+  - scipy=1.18

@@ -1,12 +1,11 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
-  - python=3.11
-  - numpy=2.4
-  - pydantic=2.14
+  - python=3.12
   - joblib=1.6
-  - pandas=3.1
-  - pyarrow=27
-  - pyproj=3.7
-  - python-calamine=0.12
+  - numpy=2.5
+  - pandas=3.0
+  - pyarrow=25.0
+  - pydantic=2.14
+  - pyproj=3.8
+  - python-calamine=0.6

@@ -1,22 +1,20 @@
-"""Lay out the study's cells, and the plan by which they are cut into blocks."""
+"""Lay out the study's cells."""
 
 from pathlib import Path
 
 from tracescape import store
 from tracescape.grids.area import study_grid
 from tracescape.job import run_rule
-from tracescape.plan.blocks import write_plan
 from tracescape.study.grids import Flow, GridSettings
 
 
-def main(settings: GridSettings, flow: Flow | None, grid: Path, plan: Path) -> None:
+def main(settings: GridSettings, flow: Flow | None, grid: Path) -> None:
     cells = study_grid(settings)
     if flow and settings.min_upstream_area:
         from tracescape.grids.upscale import river_cells  # numba, which most grids do not need
 
         cells = river_cells(cells, flow, settings.min_upstream_area)
     store.save(cells, grid)
-    write_plan(len(cells), plan)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from tracescape.models.fitting import Fitted
 from tracescape.periods import periods
 from tracescape.seeds import derive_seed
 from tracescape.study.time import Time
-from tracescape.trends.halves import half_differences
+from tracescape.trends.halves import map_halves
 
 
 def main(
@@ -24,7 +24,7 @@ def main(
     threads: int,
     halves: Path,
 ) -> None:
-    differences = half_differences(
+    differences = map_halves(
         store.load(Fitted, fitted).scorer,
         store.load(Samples, samples),
         store.load_all(Layer, layers),

@@ -1,4 +1,4 @@
-"""The targets. Every path is relative to the results folder, and begins with the study's name."""
+# The targets. Every path is relative to the results folder, and begins with the study's name.
 
 from pathlib import Path
 
@@ -30,6 +30,6 @@ for target in TARGETS:
         name:
             target
         default_target: target == "report"
-        localrule: True
         input:
-            target_files(target),
+            [file for name in RUN.studies for file in target_files(target, name)],
+        localrule: True

@@ -1,13 +1,11 @@
-"""How rules name their inputs.
-
-A job that rewrites the same bytes stops the re-run only if it is a checkpoint that is read through
-`.get()`. So every job that another depends on is one, and `made` is how rules refer to them.
-"""
+# How rules name their inputs.
+#
+# `match_predictors` is the one checkpoint. What follows it is planned only once it is done, so
+# inputs that came out with the same bytes re-run nothing. Chains of checkpoints must be avoided:
+# Snakemake then overlooks changed params, and keeps stale results.
 
 import re
 from pathlib import Path
-
-from snakemake.exceptions import IncompleteCheckpointException
 
 from tracescape.plan.blocks import cell_ranges
 from tracescape.plan.housekeeping import share_compiled_code
@@ -25,26 +23,13 @@ wildcard_constraints:
     scheme="[a-z]+",
 
 
-def rule_for(job, study):
-    return f"{job}_{study.replace('-', '_')}"
-
-
-def output_of(job, output, **wildcards):
-    """A pending checkpoint does not hide the ones listed after it, so they run side by side."""
-    found = getattr(checkpoints, job, None) or getattr(checkpoints, rule_for(job, wildcards["study"]))
-    try:
-        return getattr(found.get(**wildcards).output, output)
-    except IncompleteCheckpointException as pending:
-        return pending.targetfile
-
-
-def made(job, output, when=lambda study: True):
-    """An output of another rule for the same study, or nothing. The model is the first by default."""
+def work(path, when=lambda study: True):
+    """An intermediate of the same study, or nothing. The model is the first unless it is named."""
 
     def find(wildcards):
         study = RUN.studies[wildcards.study]
         known = {"model": study.first_model, **dict(wildcards.items())}
-        return output_of(job, output, **known) if when(study) else []
+        return f"{study.name}/work/{path.format(**known)}" if when(study) else []
 
     return find
 
@@ -54,30 +39,66 @@ def raw(*sections):
 
     def find(wildcards):
         files = [RUN.raw_files(section, wildcards) for section in sections]
-        supplied = [ancient(str(file)) for own, _ in files for file in own]
-        return supplied + [str(file) for _, others in files for file in others]
+        # Snakemake would take braces in a name for a wildcard.
+        supplied = [ancient(str(f)) for own, _ in files for f in own if "{" not in str(f)]
+        return supplied + [str(file) for _, made in files for file in made]
 
     return find
 
 
+def readings(wildcards):
+    count = len(RUN.studies[wildcards.study].observations)
+    return [f"{wildcards.study}/work/sources/{number}.joblib" for number in range(count)]
+
+
 def layers(wildcards):
-    study, found = RUN.studies[wildcards.study], []
-    for name in study.features:
-        job = "derive_predictor" if study.layers[name].derive else "resample_predictor"
-        if name not in study.predictors:
-            job, name = "accumulate_predictor", name.removesuffix("_upstream")
-        found.append(output_of(job, "layer", study=wildcards.study, name=name))
-    return found
+    names = RUN.studies[wildcards.study].features
+    return [f"{wildcards.study}/work/layers/base/{name}.joblib" for name in names]
+
+
+def fold_predictions(wildcards):
+    study = RUN.studies[wildcards.study]
+    return [
+        f"{study.name}/work/validation/{model}/{scheme}-{repeat}.parquet"
+        for model in study.models
+        for scheme, repeat in study.validation.draws()
+    ]
+
+
+def plan_of(name):
+    return Path(checkpoints.match_predictors.get(study=name).output.plan)
+
+
+def blocks(wildcards):
+    study = RUN.studies[wildcards.study]
+    ranges = cell_ranges(plan_of(study.name), len(study.time or [0]), RUN.values_per_block)
+    model = wildcards.get("model", study.first_model)
+    return [f"{study.name}/work/blocks/base/{model}/{cells}.joblib" for cells in ranges]
+
+
+def target_files(target, name):
+    def files(target):
+        return [f"{name}/{file}" for file in results_of(RUN.studies[name], target)]
+
+    def once_planned(wildcards):
+        plan_of(name)
+        return files(target)
+
+    if target in ("observations", "predictors") or not files(target):
+        return files(target)
+    return [*files("observations"), *files("predictors"), once_planned]
 
 
 def of_predictors(wanted):
     """Constrains a rule to some predictors. Looking behind keeps each study's names to itself."""
-    return "|".join(
-        f"(?:(?<={re.escape(study.name)}/predictors/)|(?<={re.escape(study.name)}/work/layers/base/)){re.escape(name)}"
+    patterns = [
+        f"(?<={re.escape(study.name)}/{folder}/){re.escape(name)}"
         for study in RUN.studies.values()
         for name, predictor in study.predictors.items()
+        for folder in ("predictors", "work/layers/base")
         if wanted(predictor)
-    ) or "(?!)"
+    ]
+    return "|".join(patterns) or "(?!)"
 
 
 def threads_to_fit(wildcards):
@@ -86,18 +107,10 @@ def threads_to_fit(wildcards):
     return 8 if samples.exists() and samples.stat().st_size > 2_000_000 else 1
 
 
-def blocks(wildcards):
-    study = RUN.studies[wildcards.study]
-    plan = checkpoints.build_grid.get(study=wildcards.study).output.plan
-    known = {"model": study.first_model, "scenario": "base", **dict(wildcards.items())}
-    ranges = cell_ranges(Path(plan), len(study.time or [0]), RUN.values_per_block)
-    return [output_of("predict_block", "block", cells=cells, **known) for cells in ranges]
-
-
-def target_files(target):
-    return [f"{name}/{file}" for name, study in RUN.studies.items() for file in results_of(study, target)]
-
-
 def memory(base_mb, per_input_mb=0):
     """Grows with the inputs, and doubles on each retry."""
-    return lambda wildcards, input, attempt: int(base_mb + per_input_mb * input.size_mb) * 2 ** (attempt - 1)
+
+    def megabytes(wildcards, input, attempt):
+        return int(base_mb + per_input_mb * input.size_mb) * 2 ** (attempt - 1)
+
+    return megabytes

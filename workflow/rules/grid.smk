@@ -1,12 +1,11 @@
 # The cells to map, the rivers between them, and the regions over them.
 
 
-checkpoint build_grid:
+rule build_grid:
     input:
         raw=raw("grid", "river_mask"),
     output:
         grid="{study}/work/grid.joblib",
-        plan="{study}/work/plan.json",
     log:
         "{study}/work/logs/build_grid.log",
     conda:
@@ -22,10 +21,10 @@ checkpoint build_grid:
         "../../scripts/build_grid.py"
 
 
-checkpoint build_network:
+rule build_network:
     input:
         raw=raw("flow"),
-        grid=made("build_grid", "grid"),
+        grid="{study}/work/grid.joblib",
     output:
         network="{study}/work/network.joblib",
         upstream_area="{study}/work/upstream_area.joblib",
@@ -43,10 +42,10 @@ checkpoint build_network:
         "../../scripts/build_network.py"
 
 
-checkpoint outline_regions:
+rule outline_regions:
     input:
         raw=raw("regions"),
-        grid=made("build_grid", "grid"),
+        grid="{study}/work/grid.joblib",
     output:
         zones="{study}/work/zones.joblib",
     log:

@@ -5,18 +5,18 @@ from tracescape.plan.fingerprints import code_digest
 
 
 rule download:
-    localrule: True
     output:
         file="downloads/{sha256,[0-9a-f]+}/{filename,[^/]+}",
-    params:
-        url=RUN.url,
     log:
         "downloads/logs/{sha256}/{filename}.log",
+    localrule: True
     conda:
         "../../envs/tables.yaml"
     threads: 1
     resources:
         mem_mb=200,
+    params:
+        url=RUN.url,
     script:
         "../../scripts/download.py"
 
@@ -28,10 +28,6 @@ for recipe, demo in RUN.demos.items():
             f"generate_{recipe.replace('-', '_')}"
         output:
             [str(file) for file in named_files(demo)],
-        params:
-            recipe=recipe,
-            folder=lambda wildcards, output: str(Path(output[0]).parents[1]),
-            fingerprint=code_digest(BUNDLE / "scripts" / "generate_demo.py"),
         log:
             f"{recipe}/work/logs/generate_demo.log",
         conda:
@@ -39,5 +35,9 @@ for recipe, demo in RUN.demos.items():
         threads: 1
         resources:
             mem_mb=1000,
+        params:
+            recipe=recipe,
+            folder=lambda wildcards, output: str(Path(output[0]).parents[1]),
+            fingerprint=code_digest(BUNDLE / "scripts" / "generate_demo.py"),
         script:
             "../../scripts/generate_demo.py"

@@ -1,16 +1,13 @@
 # Maps, predicted in blocks, and their summaries.
 
 
-checkpoint predict_block:
+rule predict_block:
     input:
-        fitted=made("fit_model", "fitted"),
-        grid=made("build_grid", "grid"),
+        fitted=work("models/{model}.joblib"),
+        grid="{study}/work/grid.joblib",
         layers=layers,
     output:
         block="{study}/work/blocks/{scenario}/{model}/{cells}.joblib",
-    params:
-        time=setting("time"),
-        fingerprint=fingerprint("predict_block"),
     log:
         "{study}/work/logs/predict_block/{scenario}/{model}/{cells}.log",
     conda:
@@ -18,6 +15,9 @@ checkpoint predict_block:
     threads: 1
     resources:
         mem_mb=memory(1000, 1),
+    params:
+        time=setting("time"),
+        fingerprint=fingerprint("predict_block"),
     script:
         "../../scripts/predict_block.py"
 
@@ -25,13 +25,9 @@ checkpoint predict_block:
 rule assemble_map:
     input:
         blocks=blocks,
-        grid=made("build_grid", "grid"),
+        grid="{study}/work/grid.joblib",
     output:
         netcdf="{study}/maps/{model}.nc",
-    params:
-        time=setting("time"),
-        target=setting("target"),
-        fingerprint=fingerprint("assemble_map"),
     log:
         "{study}/work/logs/assemble_map/{model}.log",
     conda:
@@ -39,6 +35,10 @@ rule assemble_map:
     threads: 1
     resources:
         mem_mb=memory(1000),
+    params:
+        time=setting("time"),
+        target=setting("target"),
+        fingerprint=fingerprint("assemble_map"),
     script:
         "../../scripts/assemble_map.py"
 
@@ -46,45 +46,42 @@ rule assemble_map:
 # A study says which summaries it has, so each gets a rule of its own.
 for name, study in RUN.studies.items():
 
-    checkpoint:
+    rule:
         name:
-            rule_for("summarise_map", name)
-        wildcard_constraints:
-            study=re.escape(name),
+            f"summarise_map_{name}"
         input:
             blocks=blocks,
-            grid=made("build_grid", "grid"),
+            grid="{study}/work/grid.joblib",
         output:
+            **{kind: f"{{study}}/maps/{{model}}.{kind}.tif" for kind in summary_maps(study)},
             summary="{study}/work/summaries/{model}.joblib",
             profile="{study}/maps/{model}.latitude.csv",
-            **{kind: f"{{study}}/maps/{{model}}.{kind}.tif" for kind in summary_maps(study)},
-        params:
-            time=setting("time"),
-            target=setting("target"),
-            spans=setting("change_spans"),
-            fingerprint=fingerprint("summarise_map"),
         log:
             "{study}/work/logs/summarise_map/{model}.log",
+        wildcard_constraints:
+            study=re.escape(name),
         conda:
             "../../envs/geo.yaml"
         threads: 1
         resources:
             mem_mb=memory(1000, 1),
+        params:
+            time=setting("time"),
+            target=setting("target"),
+            spans=setting("change_spans"),
+            fingerprint=fingerprint("summarise_map"),
         script:
             "../../scripts/summarise_map.py"
 
 
-checkpoint summarise_regions:
+rule summarise_regions:
     input:
-        summary=made("summarise_map", "summary"),
-        grid=made("build_grid", "grid"),
-        zones=made("outline_regions", "zones", when=lambda study: study.regions),
+        summary=work("summaries/{model}.joblib"),
+        grid="{study}/work/grid.joblib",
+        zones=work("zones.joblib", when=lambda study: study.regions),
     output:
         table="{study}/regions.csv",
         ranking="{study}/hotspots.csv",
-    params:
-        dated=setting(lambda study: study.time is not None),
-        fingerprint=fingerprint("summarise_regions"),
     log:
         "{study}/work/logs/summarise_regions.log",
     conda:
@@ -92,5 +89,8 @@ checkpoint summarise_regions:
     threads: 1
     resources:
         mem_mb=memory(1000, 3),
+    params:
+        dated=setting(lambda study: study.time is not None),
+        fingerprint=fingerprint("summarise_regions"),
     script:
         "../../scripts/summarise_regions.py"

@@ -3,16 +3,14 @@
 
 checkpoint match_predictors:
     input:
-        measured=made("merge_observations", "measured"),
-        stations=made("merge_observations", "stations"),
+        measured="{study}/work/observations.parquet",
+        stations="{study}/work/stations.parquet",
+        grid="{study}/work/grid.joblib",
         layers=layers,
     output:
         samples="{study}/work/samples.joblib",
         all_samples="{study}/work/all_samples.joblib",
-    params:
-        at_stations=setting("at_stations"),
-        time=setting("time"),
-        fingerprint=fingerprint("match_predictors"),
+        plan="{study}/work/plan.json",
     log:
         "{study}/work/logs/match_predictors.log",
     conda:
@@ -20,21 +18,20 @@ checkpoint match_predictors:
     threads: 1
     resources:
         mem_mb=memory(1000, 1),
+    params:
+        at_stations=setting("at_stations"),
+        time=setting("time"),
+        fingerprint=fingerprint("match_predictors"),
     script:
         "../../scripts/match_predictors.py"
 
 
-checkpoint fit_model:
+rule fit_model:
     input:
-        samples=made("match_predictors", "samples"),
+        samples="{study}/work/samples.joblib",
     output:
         fitted="{study}/work/models/{model}.joblib",
         details="{study}/work/models/{model}.json",
-    params:
-        settings=setting("models.{model}"),
-        target=setting("target"),
-        seed=setting("seed"),
-        fingerprint=fingerprint("fit_model"),
     log:
         "{study}/work/logs/fit_model/{model}.log",
     conda:
@@ -42,22 +39,22 @@ checkpoint fit_model:
     threads: threads_to_fit
     resources:
         mem_mb=memory(1000, 150),
+    params:
+        settings=setting("models.{model}"),
+        target=setting("target"),
+        seed=setting("seed"),
+        fingerprint=fingerprint("fit_model"),
     script:
         "../../scripts/fit_model.py"
 
 
-checkpoint explain_model:
+rule explain_model:
     input:
-        fitted=made("fit_model", "fitted"),
-        samples=made("match_predictors", "samples"),
+        fitted=work("models/{model}.joblib"),
+        samples="{study}/work/samples.joblib",
     output:
         importance="{study}/importance.csv",
         curves="{study}/response_curves.csv",
-    params:
-        settings=setting("importance"),
-        groups=setting("groups"),
-        seed=setting("seed"),
-        fingerprint=fingerprint("explain_model"),
     log:
         "{study}/work/logs/explain_model.log",
     conda:
@@ -65,5 +62,10 @@ checkpoint explain_model:
     threads: 1
     resources:
         mem_mb=memory(1000, 1),
+    params:
+        settings=setting("importance"),
+        groups=setting("groups"),
+        seed=setting("seed"),
+        fingerprint=fingerprint("explain_model"),
     script:
         "../../scripts/explain_model.py"

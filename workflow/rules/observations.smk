@@ -1,17 +1,11 @@
 # From raw monitoring files to one value a station and period.
 
 
-checkpoint read_source:
+rule read_source:
     input:
         raw=raw("observations.{number}"),
     output:
         reading="{study}/work/sources/{number}.joblib",
-    params:
-        source=setting("observations.{number}", without=["aggregate", "min_samples", "min_coverage"]),
-        unit=setting("target.unit"),
-        time=setting("data_time"),
-        station_columns=setting(lambda study: sorted(set(study.at_stations.values()))),
-        fingerprint=fingerprint("read_source", "observations.{number}"),
     log:
         "{study}/work/logs/read_source/{number}.log",
     conda:
@@ -19,25 +13,29 @@ checkpoint read_source:
     threads: 1
     resources:
         mem_mb=memory(1500, 10),
+    params:
+        source=setting(
+            "observations.{number}", without=["aggregate", "min_samples", "min_coverage"]
+        ),
+        unit=setting("target.unit"),
+        time=setting("data_time"),
+        station_columns=setting(lambda study: sorted(set(study.at_stations.values()))),
+        fingerprint=fingerprint("read_source", "observations.{number}"),
     script:
         "../../scripts/read_source.py"
 
 
-checkpoint merge_observations:
+rule merge_observations:
     input:
-        readings=lambda w: [output_of("read_source", "reading", study=w.study, number=number) for number in range(len(RUN.studies[w.study].observations))],
-        grid=made("build_grid", "grid"),
-        upstream_area=made("build_network", "upstream_area", when=lambda study: study.flow),
+        readings=readings,
+        grid="{study}/work/grid.joblib",
+        upstream_area=work("upstream_area.joblib", when=lambda study: study.flow),
     output:
         observations="{study}/observations.csv",
         rejected="{study}/rejected.csv",
         measured="{study}/work/observations.parquet",
         stations="{study}/work/stations.parquet",
         tally="{study}/work/tally.json",
-    params:
-        sources=setting("observations"),
-        time=setting("data_time"),
-        fingerprint=fingerprint("merge_observations"),
     log:
         "{study}/work/logs/merge_observations.log",
     conda:
@@ -45,5 +43,9 @@ checkpoint merge_observations:
     threads: 1
     resources:
         mem_mb=memory(1000, 4),
+    params:
+        sources=setting("observations"),
+        time=setting("data_time"),
+        fingerprint=fingerprint("merge_observations"),
     script:
         "../../scripts/merge_observations.py"

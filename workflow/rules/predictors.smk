@@ -4,16 +4,12 @@
 TRAINING_KEYS = ["group", "local", "at_stations"]
 
 
-checkpoint build_predictor_space:
+rule build_predictor_space:
     input:
         raw=raw("predictors"),
-        grid=made("build_grid", "grid"),
+        grid="{study}/work/grid.joblib",
     output:
         space="{study}/work/predictor_space.joblib",
-    params:
-        predictors=setting("predictors"),
-        time=setting("data_time"),
-        fingerprint=fingerprint("build_predictor_space", "predictors"),
     log:
         "{study}/work/logs/build_predictor_space.log",
     conda:
@@ -21,82 +17,93 @@ checkpoint build_predictor_space:
     threads: 1
     resources:
         mem_mb=memory(2000),
+    params:
+        predictors=setting("predictors"),
+        time=setting("data_time"),
+        fingerprint=fingerprint("build_predictor_space", "predictors"),
     script:
         "../../scripts/build_predictor_space.py"
 
 
-checkpoint resample_predictor:
-    wildcard_constraints:
-        name=of_predictors(lambda predictor: not predictor.derive),
+rule resample_predictor:
     input:
         raw=raw("predictors.{name}"),
-        grid=made("build_grid", "grid"),
-        space=made("build_predictor_space", "space", when=lambda study: study.imputation.space == "predictors"),
+        grid="{study}/work/grid.joblib",
+        space=work(
+            "predictor_space.joblib",
+            when=lambda study: study.imputation.space == "predictors",
+        ),
     output:
         layer="{study}/work/layers/base/{name}.joblib",
         netcdf="{study}/predictors/{name}.nc",
+    log:
+        "{study}/work/logs/resample_predictor/{name}.log",
+    wildcard_constraints:
+        name=of_predictors(lambda predictor: not predictor.derive),
+    conda:
+        "../../envs/geo.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(2000),
     params:
         predictor=setting("predictors.{name}", without=[*TRAINING_KEYS, "upstream"]),
         time=setting("data_time"),
         imputation=setting("imputation"),
         fingerprint=fingerprint("resample_predictor", "predictors.{name}"),
-    log:
-        "{study}/work/logs/resample_predictor/{name}.log",
-    conda:
-        "../../envs/geo.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(2000),
     script:
         "../../scripts/resample_predictor.py"
 
 
-checkpoint derive_predictor:
-    wildcard_constraints:
-        name=of_predictors(lambda predictor: predictor.derive),
+rule derive_predictor:
     input:
-        grid=made("build_grid", "grid"),
-        upstream_area=lambda w: output_of("build_network", "upstream_area", study=w.study) if RUN.section("predictors.{name}.derive", w) == "upstream_area" else [],
+        grid="{study}/work/grid.joblib",
+        upstream_area=lambda w: (
+            f"{w.study}/work/upstream_area.joblib"
+            if RUN.section("predictors.{name}.derive", w) == "upstream_area"
+            else []
+        ),
     output:
         layer="{study}/work/layers/base/{name}.joblib",
         netcdf="{study}/predictors/{name}.nc",
-    params:
-        what=setting("predictors.{name}.derive"),
-        time=setting("data_time"),
-        start=setting("time.start"),
-        fingerprint=fingerprint("derive_predictor"),
     log:
         "{study}/work/logs/derive_predictor/{name}.log",
+    wildcard_constraints:
+        name=of_predictors(lambda predictor: predictor.derive),
     conda:
         "../../envs/geo.yaml"
     threads: 1
     resources:
         mem_mb=memory(500, 2),
+    params:
+        what=setting("predictors.{name}.derive"),
+        time=setting("data_time"),
+        start=setting("time.start"),
+        fingerprint=fingerprint("derive_predictor"),
     script:
         "../../scripts/derive_predictor.py"
 
 
-checkpoint accumulate_predictor:
-    wildcard_constraints:
-        name=of_predictors(lambda predictor: predictor.upstream),
+rule accumulate_predictor:
     input:
         raw=raw("predictors.{name}"),
-        grid=made("build_grid", "grid"),
-        network=made("build_network", "network"),
+        grid="{study}/work/grid.joblib",
+        network="{study}/work/network.joblib",
     output:
         layer="{study}/work/layers/base/{name}_upstream.joblib",
         netcdf="{study}/predictors/{name}_upstream.nc",
-    params:
-        predictor=setting("predictors.{name}", without=TRAINING_KEYS),
-        time=setting("data_time"),
-        imputation=setting("imputation"),
-        fingerprint=fingerprint("accumulate_predictor", "predictors.{name}"),
     log:
         "{study}/work/logs/accumulate_predictor/{name}.log",
+    wildcard_constraints:
+        name=of_predictors(lambda predictor: predictor.upstream),
     conda:
         "../../envs/geo.yaml"
     threads: 1
     resources:
         mem_mb=memory(2000),
+    params:
+        predictor=setting("predictors.{name}", without=TRAINING_KEYS),
+        time=setting("data_time"),
+        imputation=setting("imputation"),
+        fingerprint=fingerprint("accumulate_predictor", "predictors.{name}"),
     script:
         "../../scripts/accumulate_predictor.py"

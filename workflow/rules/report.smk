@@ -5,13 +5,9 @@ rule write_report:
     input:
         results=lambda w: [f"{w.study}/{file}" for file in report_sources(RUN.studies[w.study])],
         layers=layers,
-        zones=made("outline_regions", "zones", when=lambda study: study.regions),
+        zones=work("zones.joblib", when=lambda study: study.regions),
     output:
         report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
-    params:
-        settings=setting(""),
-        folder=lambda wildcards: wildcards.study,
-        fingerprint=fingerprint("write_report"),
     log:
         "{study}/work/logs/write_report.log",
     conda:
@@ -19,5 +15,9 @@ rule write_report:
     threads: 1
     resources:
         mem_mb=memory(2000),
+    params:
+        settings=setting(""),
+        folder=lambda wildcards: wildcards.study,
+        fingerprint=fingerprint("write_report"),
     script:
         "../../scripts/write_report.py"

@@ -1,18 +1,14 @@
 # Trend maps of each study's first model.
 
 
-checkpoint resample_stations:
+rule resample_stations:
     input:
-        fitted=made("fit_model", "fitted"),
-        samples=made("match_predictors", "samples"),
-        grid=made("build_grid", "grid"),
+        fitted=work("models/{model}.joblib"),
+        samples="{study}/work/samples.joblib",
+        grid="{study}/work/grid.joblib",
         layers=layers,
     output:
         halves="{study}/work/halves/{model}.joblib",
-    params:
-        time=setting("time"),
-        seed=setting("seed"),
-        fingerprint=fingerprint("resample_stations"),
     log:
         "{study}/work/logs/resample_stations/{model}.log",
     conda:
@@ -20,6 +16,10 @@ checkpoint resample_stations:
     threads: threads_to_fit
     resources:
         mem_mb=memory(1500, 1),
+    params:
+        time=setting("time"),
+        seed=setting("seed"),
+        fingerprint=fingerprint("resample_stations"),
     script:
         "../../scripts/resample_stations.py"
 
@@ -27,31 +27,31 @@ checkpoint resample_stations:
 # A study says which spans it tests, so each gets a rule of its own.
 for name, study in RUN.studies.items():
 
-    checkpoint:
+    rule:
         name:
-            rule_for("map_trends", name)
-        wildcard_constraints:
-            study=re.escape(name),
+            f"map_trends_{name}"
         input:
             blocks=blocks,
-            halves=made("resample_stations", "halves"),
-            grid=made("build_grid", "grid"),
-            zones=made("outline_regions", "zones", when=lambda study: study.regions),
+            halves=work("halves/{model}.joblib"),
+            grid="{study}/work/grid.joblib",
+            zones=work("zones.joblib", when=lambda study: study.regions),
         output:
-            table="{study}/regional_trends.csv",
             **{f"map{i}": f"{{study}}/{file}" for i, file in enumerate(trend_maps(study))},
+            table="{study}/regional_trends.csv",
+        log:
+            "{study}/work/logs/map_trends.log",
+        wildcard_constraints:
+            study=re.escape(name),
+        conda:
+            "../../envs/geo.yaml"
+        threads: 1
+        resources:
+            mem_mb=memory(1500),
         params:
             time=setting("time"),
             trend=setting("trend", without=["change"]),
             spans=setting("trend_spans"),
             unit=setting("target.unit"),
             fingerprint=fingerprint("map_trends"),
-        log:
-            "{study}/work/logs/map_trends.log",
-        conda:
-            "../../envs/geo.yaml"
-        threads: 1
-        resources:
-            mem_mb=memory(1500),
         script:
             "../../scripts/map_trends.py"

@@ -1,11 +1,18 @@
 # Out-of-fold predictions and their scores.
 
 
-checkpoint validate_model:
+rule validate_model:
     input:
-        samples=lambda w: output_of("match_predictors", "all_samples" if w.scheme == "holdout" else "samples", study=w.study),
+        samples=lambda w: f"{w.study}/work/{'all_' * (w.scheme == 'holdout')}samples.joblib",
     output:
         predictions="{study}/work/validation/{model}/{scheme}-{repeat}.parquet",
+    log:
+        "{study}/work/logs/validate_model/{model}/{scheme}-{repeat}.log",
+    conda:
+        "../../envs/models.yaml"
+    threads: threads_to_fit
+    resources:
+        mem_mb=memory(1000, 150),
     params:
         settings=setting("models.{model}"),
         target=setting("target"),
@@ -14,28 +21,20 @@ checkpoint validate_model:
         holdout=lambda w: setting("validation.holdout")(w) if w.scheme == "holdout" else None,
         seed=setting("seed"),
         fingerprint=fingerprint("validate_model"),
-    log:
-        "{study}/work/logs/validate_model/{model}/{scheme}-{repeat}.log",
-    conda:
-        "../../envs/models.yaml"
-    threads: threads_to_fit
-    resources:
-        mem_mb=memory(1000, 150),
     script:
         "../../scripts/validate_model.py"
 
 
-checkpoint score_models:
+rule score_models:
     input:
-        parts=lambda w: [output_of("validate_model", "predictions", study=w.study, model=model, scheme=scheme, repeat=repeat) for model in RUN.studies[w.study].models for scheme, repeat in RUN.studies[w.study].validation.draws()],
-        samples=made("match_predictors", "samples"),
+        parts=fold_predictions,
+        samples="{study}/work/samples.joblib",
     output:
         predictions="{study}/validation/predictions.csv",
-        metrics=report("{study}/validation/metrics.csv", caption="../report/metrics.rst", category="{study}"),
+        metrics=report(
+            "{study}/validation/metrics.csv", caption="../report/metrics.rst", category="{study}"
+        ),
         residuals="{study}/validation/residuals_by_year.csv",
-    params:
-        target=setting("target"),
-        fingerprint=fingerprint("score_models"),
     log:
         "{study}/work/logs/score_models.log",
     conda:
@@ -43,5 +42,8 @@ checkpoint score_models:
     threads: 1
     resources:
         mem_mb=memory(1000, 20),
+    params:
+        target=setting("target"),
+        fingerprint=fingerprint("score_models"),
     script:
         "../../scripts/score_models.py"

@@ -102,7 +102,8 @@ def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None
 
 
 def _default_method(raster: Raster, grid: Grid, settings: Predictor, categorical: bool) -> Resample:
-    finer = cells_per_cell(raster.frame, grid) > 1.2
+    sides = raster.frame.dx / grid.dx, raster.frame.dy / grid.dy
+    finer = cells_per_cell(raster.frame, grid) * min(sides) / max(sides) > 1.2  # along both sides
     if categorical:
         return "mode" if finer else "nearest"
     return "average" if finer or settings.per or settings.classes else "bilinear"

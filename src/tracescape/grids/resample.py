@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import rasterio
 from numpy.typing import NDArray
-from rasterio import Affine
-from rasterio.warp import Resampling, reproject
+from rasterio.enums import Resampling
+from rasterio.vrt import WarpedVRT
 
 from tracescape.grids.geometry import WGS84, bounds_in, cell_areas, same_crs, transformer
 from tracescape.grids.grid import Frame, Grid
@@ -140,20 +142,15 @@ def _warp(
         return values
 
     def by_gdal(bands: NDArray, nodata: float | None) -> NDArray:
-        warped = np.full((len(bands), *target.shape), nodata or 0, np.float32)
-        reproject(
-            np.ascontiguousarray(bands, np.float32),
-            warped,
-            src_transform=Affine(*source.transform),
-            src_crs=source.crs,
-            dst_transform=Affine(*target.transform),
-            dst_crs=target.crs,
-            src_nodata=nodata,
-            dst_nodata=nodata,
-            resampling=Resampling[method],
-            tolerance=0,
-        )
-        return warped
+        # Unlike `reproject`, a warped VRT can place cells exactly, not to an eighth of one.
+        with rasterio.open(
+            "", "w+", "MEM", count=len(bands), dtype="float32", nodata=nodata, **_profile(source)
+        ) as stored:
+            stored.write(bands.astype(np.float32, copy=False))
+            with WarpedVRT(
+                stored, resampling=Resampling[method], tolerance=1e-4, **_profile(target)
+            ) as warped:
+                return warped.read()
 
     if method in ("nearest", "mode"):
         return np.concatenate([by_gdal(band[None], np.nan) for band in values])
@@ -170,3 +167,13 @@ def _warp(
     if blank_as is not None:
         total, weight = total + blank_as * (full - weight), full
     return total / np.where(covered, weight, np.nan)
+
+
+def _profile(frame: Frame) -> dict[str, Any]:
+    height, width = frame.shape
+    return {
+        "crs": frame.crs,
+        "transform": rasterio.Affine(*frame.transform),
+        "height": height,
+        "width": width,
+    }

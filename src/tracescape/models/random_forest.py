@@ -16,7 +16,7 @@ from tracescape.models.forest import Forest
 from tracescape.models.growing import Growth, bag, grow_forest
 from tracescape.study.models import ForestSettings
 
-_SKETCH_TREES = 20
+_SKETCH_TREES = 32
 
 
 class RandomForest(Model):

@@ -53,6 +53,11 @@ class Transform:
         )
 
 
+def spans_decades(values: NDArray) -> bool:
+    """Whether values are better seen on a logarithmic axis."""
+    return bool(values.max() > 100 * values.min() > 0)
+
+
 def _box_cox(logs: NDArray, power: float) -> NDArray:
     return np.expm1(power * logs) / power if power else logs
 

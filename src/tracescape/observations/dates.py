@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tracescape.errors import UserError
+from tracescape.observations.numbers import narrow_digits
 
 PRECISION = {"year": 1, "month": 2, "day": 3}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -21,6 +22,7 @@ _EXCEL_EPOCH = date(1899, 12, 30)
 
 def parse_dates(texts: pd.Series, order: str | None) -> pd.DataFrame:
     """Each text's `date` (NaT if it is none), its `precision`, and its `minute` of the day."""
+    texts = narrow_digits(texts)
     codes, days = pd.factorize(texts.str.replace(_CLOCK, "", regex=True))
     order = order or _order_of(list(days))
     parsed = [_parse(text, order) for text in days]
@@ -87,7 +89,7 @@ def _year_month_day(text: str, order: str) -> list[str]:
         return [year, str(_MONTHS.index(names[0]) + 1), *day]
     if re.search(r"[A-Za-z]", text) or len(numbers) not in (2, 3):
         return []
-    if len(numbers[0]) == 4:
+    if len(numbers[0]) == 4 or order == "ymd":
         return numbers
     if len(numbers) == 2:
         return numbers[::-1] if len(numbers[1]) == 4 and "." not in text[-4:] else []

@@ -44,11 +44,11 @@ def find_header(rows: Sequence[list[str]], wanted: Wanted, label: str) -> Header
     return None
 
 
-def no_header(candidates: Sequence[tuple[str, list[str]]], wanted: Wanted, label: str) -> UserError:
-    """The error for the row, among all that were tried, that came closest to a header."""
+def no_header(candidates: Sequence[tuple[str, list[str]]], wanted: Wanted, label: str) -> str:
+    """What is wrong with the row, among all that were tried, that came closest to a header."""
     filled = [(where, row) for where, row in candidates if any(row)]
     if not filled:
-        return UserError(f"{label} holds no table.")
+        return f"{label} holds no table."
 
     def distance(candidate: tuple[str, list[str]]) -> tuple[int, int]:
         words = sum(cell.strip()[:1].isalpha() for cell in candidate[1])
@@ -61,7 +61,7 @@ def no_header(candidates: Sequence[tuple[str, list[str]]], wanted: Wanted, label
         f"{suggest(wanted.names[role][0], present)}"
         for role in _lacking(row, wanted)
     ]
-    return UserError("\n".join([*problems, "`columns` names the columns."]))
+    return "\n".join([*problems, "`columns` names the columns."])
 
 
 def _lacking(row: list[str], wanted: Wanted) -> list[str]:

@@ -56,9 +56,27 @@ def refuse_missing_codes(numbers: NDArray, never_negative: bool) -> None:
         )
 
 
+def narrow_digits(texts: pd.Series) -> pd.Series:
+    """East Asian keyboards type full-width digits and signs."""
+    wide = texts.str.contains("[！-～]")
+    return texts.mask(wide, texts[wide].str.normalize("NFKC")) if wide.any() else texts
+
+
+def parse_angles(texts: pd.Series) -> NDArray:
+    """Degrees that are written as `8.75 W` or `46°15'30"N`; NaN for other text."""
+    part = r"(\d+(?:[.,]\d+)?)\s*"
+    pattern = (
+        rf"^([-NSEW]?)\s*{part}[°º]?\s*(?:{part}['′’]\s*(?:{part}(?:\"|″|”|'')\s*)?)?([NSEW]?)$"
+    )
+    found = texts.str.upper().str.replace("−", "-").str.extract(pattern)
+    degrees, minutes, seconds = (found[i].str.replace(",", ".").astype(float) for i in (1, 2, 3))
+    sign = np.where((found[0] + found[4]).str.contains("[-SW]"), -1, 1)
+    return (sign * (degrees + minutes.fillna(0) / 60 + seconds.fillna(0) / 3600)).to_numpy()
+
+
 def _tidy(texts: pd.Series) -> pd.Series:
-    texts = texts.str.replace("[−–]", "-", regex=True)
-    texts = texts.str.replace(r"^[<>~≤≥＜]=?\s*", "", regex=True)
+    texts = narrow_digits(texts).str.replace("[−–]", "-", regex=True)
+    texts = texts.str.replace(r"^[<>~≤≥]=?\s*", "", regex=True)
     return texts.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tracescape.errors import UserError
 from tracescape.observations.ledger import distinct
+from tracescape.observations.numbers import parse_angles
 from tracescape.observations.tables import Table
 from tracescape.observations.units import conversion_factor
 from tracescape.sphere import to_xyz
@@ -36,6 +37,10 @@ def read_places(
             places[role] = _measure(own, role, unit)
     if "station" not in own and position:
         places["station"] = [f"{lat:.5f} {lon:.5f}" for lat, lon in zip(*position, strict=True)]
+    elif position:
+        # People write a station's position on its first row alone.
+        known = one_row_a_station(places.dropna(subset=["lat", "lon"])).query("not ambiguous")
+        places = places.fillna(known[["lat", "lon"]].reindex(places.station).set_axis(places.index))
     return places, place
 
 
@@ -59,7 +64,7 @@ def _position(table: Table, crs: str | None) -> tuple[NDArray, NDArray] | None:
             raise UserError(f'`crs`: "{crs}" is no known CRS, as EPSG:25830 is.') from None
         lon, lat = to_degrees.transform(table.numbers(east), table.numbers(north))
     elif has_degrees:
-        lat, lon = table.numbers("lat"), table.numbers("lon")
+        lat, lon = _degrees(table, "lat"), _degrees(table, "lon")
         _check_degrees(lat, lon, table.label)
     elif has_xy:
         raise UserError(f"{table.label} has x and y, so the source needs their `crs`.")
@@ -68,6 +73,15 @@ def _position(table: Table, crs: str | None) -> tuple[NDArray, NDArray] | None:
     possible = (np.abs(lat) <= 90) & (lon >= -180) & (lon <= 360)
     lon = np.where(lon > 180, lon - 360, lon)
     return np.where(possible, lat, np.nan), np.where(possible, lon, np.nan)
+
+
+def _degrees(table: Table, role: str) -> NDArray:
+    plain = table.numbers(role)
+    return (
+        np.where(np.isnan(plain), table.each(role, parse_angles), plain)
+        if np.isnan(plain).any()
+        else plain
+    )
 
 
 def _check_degrees(lat: NDArray, lon: NDArray, label: str) -> None:

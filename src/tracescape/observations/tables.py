@@ -108,10 +108,12 @@ def find_tables(path: Path, settings: TableFile, wanted: Wanted) -> list[Found]:
         tried: list[tuple[str, list[str]]] = []
         found = [f for part in parts if (f := _find(part, settings, wanted, tried))]
         if not found or (settings.sheet and len(found) < len(parts)):
-            if len(parts) == 1 and not isinstance(parts[0], SheetPart):
-                split_lines(parts[0], ",", _encoding(settings.encoding), _HEAD_ROWS)
+            if len(parts) == 1 and any("\0" in cell for _, row in tried for cell in row):
+                raise UnicodeError  # UTF-16, or no text at all
             failed = [row for row in tried if all(row[0] != f.part.label for f in found)]
-            raise NoTableError(no_header(failed, wanted, label))
+            undecoded = any("\ufffd" in cell for _, row in failed for cell in row)
+            advice = " Its text is not UTF-8, so it may need `encoding`." if undecoded else ""
+            raise NoTableError(f"{no_header(failed, wanted, label)}{advice}")
     sheets = [f.part.name for f in found if isinstance(f.part, SheetPart)]
     if len(set(sheets)) > 1 and not (settings.sheet or wanted.many_sheets):
         raise UserError(

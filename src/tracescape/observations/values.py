@@ -31,6 +31,8 @@ def read_values(table: Table, source: Source, layout: Layout, unit: str, ledger:
     ledger.reject(~below & _is_blank(table, source), "no value")
     ledger.reject(~below & np.isnan(values), '"{}" is not a number', table.text("value"))
     factor, basis, problem = _conversion(table, "unit", source, layout, unit)
+    if "unit" not in table and np.isnan(factor).all():
+        raise UserError(f"{table.label}: {problem[0]}.")
     ledger.reject(~below & np.isnan(factor), "{}", problem)
     values = values * factor
     if "detection_limit" in table:

@@ -32,6 +32,7 @@ class Run:
                 RECIPES / f"{recipe}.yaml", results / recipe / "synthetic", overrides
             )
             for recipe, overrides in ({} if files else config["demo"]).items()
+            if recipe in config.get("recipes", [recipe])
         }
         self.synthetic = {file for study in self.demos.values() for file in named_files(study)}
         self.studies: dict[str, Study] = {}

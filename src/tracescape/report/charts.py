@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from tracescape.models.transform import spans_decades
 from tracescape.report.findings import Findings
 from tracescape.report.style import BLUE, GREY, panels, plain_log_ticks
 
@@ -93,7 +94,7 @@ def response_curves(found: Findings) -> Figure | None:
         panel.fill_between(curve.x, curve.lower, curve.upper, color=BLUE, alpha=0.2, linewidth=0)
         panel.plot(curve.x, curve.response, color=BLUE)
         panel.set_xlabel(f"{name}\n({units[name]})" if units[name] else name)
-        if curve.x.min() > 0 and curve.x.max() > 100 * curve.x.min():
+        if spans_decades(curve.x):
             panel.set_xscale("log")
             plain_log_ticks(panel.xaxis)
             panel.xaxis.get_major_locator().set_params(numticks=4)  # type: ignore[call-arg]

@@ -76,11 +76,14 @@ class Findings:
 
     @cached_property
     def observations(self) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / "work/observations.parquet")
+        """Those of the study period, which the maps are made from."""
+        table, time = pd.read_parquet(self.folder / "work/observations.parquet"), self.study.time
+        return table[table.time.between(str(time.start), str(time.end))] if time else table
 
     @cached_property
     def stations(self) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / "work/stations.parquet")
+        table = pd.read_parquet(self.folder / "work/stations.parquet")
+        return table[table.station.isin(self.observations.station)]
 
     @cached_property
     def tally(self) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracescape.folds.block import Block
 from tracescape.folds.samples import Samples
@@ -14,12 +13,12 @@ from tracescape.models.fitting import Scorer
 from tracescape.parallel import chunks
 from tracescape.periods import Dates, year_of
 from tracescape.seeds import derive_seed
-from tracescape.trends.stability import annual_anomalies
+from tracescape.trends.stability import Halves, annual_anomalies
 
 PAIRS = 8
 
 
-def half_differences(
+def map_halves(
     scorer: Scorer,
     samples: Samples,
     layers: Sequence[Layer],
@@ -27,8 +26,8 @@ def half_differences(
     times: Dates,
     seed: int,
     threads: int,
-) -> NDArray[np.float32]:
-    """`[pair, year, cell]`. It does not depend on the trend's settings, so they force no refit."""
+) -> Halves:
+    """They do not depend on the trend's settings, so they force no refit."""
     result = np.empty((PAIRS, len(np.unique(year_of(times))), len(grid)), np.float32)
     for pair in range(PAIRS):
         halves = [
@@ -36,6 +35,6 @@ def half_differences(
         ]
         for cells in chunks(len(grid), VALUES_AT_ONCE // len(times)):
             block = Block.of_cells(layers, grid, cells, times)
-            one, other = (half.transform.inverse(half.scores(block, threads)) for half in halves)
+            one, other = (half.scores(block, threads) for half in halves)
             result[pair, :, cells] = annual_anomalies((one - other).T / 2, times)
-    return result
+    return Halves(scorer.transform, result)

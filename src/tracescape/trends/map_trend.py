@@ -15,7 +15,7 @@ from tracescape.periods import Dates, periods, within, year_of
 from tracescape.study.analysis import Trend
 from tracescape.study.time import Time
 from tracescape.trends.mann_kendall import describe, discoveries, trend_test
-from tracescape.trends.stability import annual_anomalies, holds_up
+from tracescape.trends.stability import Halves, annual_anomalies, holds_up
 
 
 def tested_series(
@@ -41,7 +41,7 @@ def tested_series(
 
 def map_trend(
     cube: Cube,
-    half_differences: NDArray,
+    halves: Halves,
     time: Time,
     span: tuple[date, date],
     trend: Trend,
@@ -55,9 +55,9 @@ def map_trend(
         series, dates = tested_series(values, time, span, trend)
         result: dict[str, NDArray] = trend_test(series.T, dates, trend.method, trend.alpha, threads)
         tested = np.isin(years, year_of(dates))
-        annual = annual_anomalies(values, times)[tested]
+        annual = annual_anomalies(halves.transform.forward(values), times)[tested]
         result["stable"] = holds_up(
-            result["slope"], annual, half_differences[:, :, cells][:, tested], trend.alpha
+            result["slope"], annual, halves.differences[:, :, cells][:, tested], trend.alpha
         )
         parts.append(result)
     fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

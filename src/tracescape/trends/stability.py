@@ -5,12 +5,23 @@ alone. Sketches of the model are fitted to complementary halves of the stations.
 of a pair's slopes has about the variance of the full model's slope (McCarthy 1969).
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from tracescape.maps.summaries import weighted_means, yearly_weights
+from tracescape.models.transform import Transform
 from tracescape.periods import Dates, month_of
+
+
+@dataclass(frozen=True)
+class Halves:
+    """On the model's scale, where doubt about a cell's level is no doubt about its trend."""
+
+    transform: Transform
+    differences: NDArray[np.float32]  # pair × year × cell: half the difference of annual anomalies
 
 
 def annual_anomalies(values: NDArray, times: Dates) -> NDArray[np.float32]:

@@ -8,9 +8,10 @@ from scipy.stats import rankdata
 
 from tracescape.folds.samples import Samples
 from tracescape.models.fitting import Scorer
+from tracescape.models.transform import spans_decades
 
 _BINS, _RESAMPLES = 40, 200
-_STIFFNESS = 1e-4  # about five degrees of freedom, with ranks and weights that each sum to 1
+_STIFFNESS = 1e-4  # about five degrees of freedom, with knots and weights that each span 1
 
 
 def response_curves(
@@ -39,18 +40,19 @@ def response_curves(
 
 
 def response_curve(x: NDArray, response: NDArray, site: NDArray, seed: int) -> pd.DataFrame:
-    """A cubic smoothing spline over the predictor's ranks, with a 95% band from resampling sites.
+    """A cubic smoothing spline through bins of equal count, with a 95% band from resampling sites.
 
     Rows of one site are not independent, so resampling rows would give far too narrow a band.
     """
     known = ~np.isnan(x)
     x, response, site = x[known], response[known], np.unique(site[known], return_inverse=True)[1]
-    rank = (rankdata(x) - 0.5) / len(x)
-    part = np.unique((rank * _BINS).astype(int), return_inverse=True)[1]
+    part = np.unique(((rankdata(x) - 0.5) / len(x) * _BINS).astype(int), return_inverse=True)[1]
     counts, sums = np.zeros((2, site.max() + 1, part.max() + 1))
     np.add.at(counts, (site, part), 1)
     np.add.at(sums, (site, part), response)
-    knots = np.bincount(part, rank) / np.bincount(part)
+    position = pd.Series(x, dtype=float).groupby(part).median().to_numpy()
+    knots = np.log(position) if spans_decades(position) else position
+    knots = (knots - knots[0]) / (np.ptp(knots) or 1) + np.arange(len(knots)) * 1e-3
 
     def smooth(draws: NDArray) -> NDArray:
         weights = draws @ counts
@@ -65,7 +67,6 @@ def response_curve(x: NDArray, response: NDArray, site: NDArray, seed: int) -> p
     sites = len(counts)
     draws = np.random.default_rng(seed).multinomial(sites, np.full(sites, 1 / sites), _RESAMPLES)
     lower, upper = np.quantile([smooth(draw) for draw in draws], [0.025, 0.975], axis=0)
-    position = pd.Series(x).groupby(part).median()
     return pd.DataFrame(
         {"x": position, "response": smooth(np.ones(sites)), "lower": lower, "upper": upper}
     )

@@ -1,0 +1,64 @@
+"""Runs the benchmarks, each beside its peer, and writes docs/benchmarks.md."""
+
+import argparse
+import platform
+from importlib import import_module
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+NAMES = ("prediction", "trends", "grids")
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+INTRODUCTION = """# Benchmarks
+
+<!-- Written by `make bench`. -->
+
+Tracescape and each peer do the same work on the same seeded, synthetic input, in one run. Times are
+CPU seconds on one thread, without compilation. The last figure is the largest difference between
+the two answers. `.venv/bin/python -m benchmarks --quick NAME` prints a smaller run of one of
+{names}.
+
+Measured on {machine}, Python {python}.
+
+| Work | Peer | Peer (s) | Tracescape (s) | Times as fast | Difference | Note |
+|---|---|--:|--:|--:|--:|---|
+"""
+
+
+def processor():
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    name = next((line.split(": ")[1] for line in lines if "model name" in line), platform.machine())
+    return name + (" with AVX-512" if any("avx512f" in line for line in lines) else "")
+
+
+def row(result):
+    ratio = result.peer_seconds / result.our_seconds
+    return (
+        f"| {result.work} | {result.peer} | {result.peer_seconds:.3g} | {result.our_seconds:.3g} "
+        f"| {ratio:,.{0 if ratio >= 20 else 1}f} | {result.largest_difference:.0e} | {result.note} "
+        "|"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME")
+    parser.add_argument("--quick", action="store_true")
+    options = parser.parse_args()
+    rows = []
+    for name in options.names:
+        benchmark = import_module(f"benchmarks.{name}")
+        with threadpool_limits(1):
+            for result in benchmark.run(options.quick):
+                rows.append(row(result))
+                print(rows[-1], flush=True)
+    if not options.quick and options.names == NAMES:
+        names = ", ".join(f"`{name}`" for name in NAMES)
+        head = INTRODUCTION.format(
+            names=names, machine=processor(), python=platform.python_version()
+        )
+        PAGE.write_text(head + "\n".join(rows) + "\n")
+
+
+main()

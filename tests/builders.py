@@ -1,0 +1,75 @@
+"""Small made-up files and objects for tests."""
+
+import numpy as np
+import rasterio
+import xarray as xr
+
+from tracescape.folds.samples import Samples
+from tracescape.grids.area import study_grid
+from tracescape.grids.predictors import prepare_layer
+from tracescape.observations.merge import merge
+from tracescape.observations.sources import read_source
+from tracescape.study.grids import GridSettings, Imputation, Predictor
+from tracescape.study.observations import Source
+from tracescape.study.time import Time
+
+YEAR_2020 = Time(start=2020, end=2020)
+
+
+def observe(*sources, unit="mg/L as N", time=YEAR_2020, locate=None, **options):
+    """Read and merge sources, given as settings. Every station has a cell of its own."""
+    sources = [Source.model_validate({**s, "path": str(s["path"])}) for s in sources]
+    readings = [read_source(source, unit, time) for source in sources]
+    return merge(readings, sources, time, locate or (lambda s: np.arange(len(s))), **options)
+
+
+def text_file(path, text, encoding="utf-8"):
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def grid_of(bounds, resolution=1, **settings):
+    return study_grid(GridSettings(bounds=bounds, resolution=resolution, **settings))
+
+
+def geotiff(path, values, west=0, north=None, size=1, crs="EPSG:4326", nodata=None, names=None):
+    bands = np.array(values, np.float32, ndmin=3)
+    north = bands.shape[1] * size if north is None else north
+    shape = dict(zip(("count", "height", "width"), bands.shape, strict=True))
+    at = rasterio.Affine(size, 0, west, 0, -size, north)
+    with rasterio.open(
+        path, "w", "GTiff", dtype="float32", crs=crs, transform=at, nodata=nodata, **shape
+    ) as file:
+        file.write(bands)
+        if names:
+            file.descriptions = names
+    return str(path)
+
+
+def netcdf(path, values, encoding=None, **coords):
+    """`coords` are the dimensions, in order."""
+    array = xr.DataArray(np.array(values, float), dims=list(coords), name="v")
+    array.assign_coords(coords).to_netcdf(path, encoding={"v": encoding or {}})
+    return str(path)
+
+
+def layer_of(path, grid, time=None, neighbours=5, **settings):
+    return prepare_layer(
+        "v", Predictor(path=str(path), **settings), grid, time, Imputation(neighbours=neighbours)
+    )
+
+
+def samples_of(x, y, site=None, time=None, categorical=(), lat=None, lon=None):
+    site = np.arange(len(y)) if site is None else np.asarray(site)
+    columns = range(x.shape[1])
+    return Samples(
+        names=tuple(f"x{i}" for i in columns),
+        categorical=tuple(i in categorical for i in columns),
+        x=x.astype(np.float32),
+        y=np.asarray(y, float),
+        station=site.astype(str),
+        site=site,
+        lat=(site * 0.37) % 20 if lat is None else lat,
+        lon=(site * 1.13) % 20 if lon is None else lon,
+        time=np.full(len(y), "2020-01-01", "datetime64[D]") if time is None else time,
+    )

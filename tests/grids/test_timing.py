@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+from builders import geotiff, grid_of, layer_of, netcdf
+
+from tracescape.errors import UserError
+from tracescape.periods import periods
+from tracescape.study.time import Time
+
+GRID = grid_of((0, 0, 2, 2))
+TWO_YEARS = Time(start=2001, end=2002)
+
+
+def series(path, values, **axis):
+    cube = np.broadcast_to(np.array(values)[:, None, None], (len(values), 2, 2))
+    return netcdf(path, cube, **axis, lat=[0.5, 1.5], lon=[0.5, 1.5])
+
+
+def by_period(path, time=TWO_YEARS, **settings):
+    return layer_of(path, GRID, time, **settings).at(np.array([0]), periods(time)).tolist()
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        pd.date_range("2000-01", periods=48, freq="MS"),
+        pd.date_range("2000-01", periods=48, freq="ME"),
+        ("time", np.arange(48) + 0.5, {"units": "months since 2000-01-01"}),
+        (
+            "time",
+            np.arange(48) * 30 + 29,
+            {"units": "days since 2000-01-01", "calendar": "360_day"},
+        ),
+        (
+            "time",
+            np.arange(48) * 365 / 12 + 15,
+            {"units": "days since 2000-1-1", "calendar": "noleap"},
+        ),
+    ],
+)
+def test_monthly_axes(tmp_path, time):
+    assert by_period(series(tmp_path / "a.nc", np.arange(48), time=time)) == list(range(12, 36))
+
+
+def test_a_file_a_year_a_file_a_month_and_a_band_a_month(tmp_path):
+    for year in (2001, 2002):
+        series(
+            tmp_path / f"y{year}.nc",
+            np.arange(12) + 12 * (year - 2001),
+            time=pd.date_range(str(year), periods=12, freq="MS"),
+        )
+        for month in range(12):
+            geotiff(
+                tmp_path / f"v2.1_{year}-{month + 1:02}.tif",
+                np.full((2, 2), month + 12 * (year - 2001)),
+            )
+    bands = geotiff(tmp_path / "bands.tiff", np.arange(24)[:, None, None] * np.ones((2, 2)))
+    assert by_period(tmp_path / "y*.nc") == by_period(tmp_path / "*.tif") == list(range(24))
+    assert by_period(bands, steps={"start": "2001-01", "step": "month"}) == list(range(24))
+
+
+def test_normals_stay_compact(tmp_path):
+    path = series(tmp_path / "a.nc", np.arange(12), month=np.arange(1, 13))
+    assert layer_of(path, GRID, TWO_YEARS).values.shape == (4, 12)
+    assert by_period(path, Time(start="2001-11", end="2002-02")) == [10, 11, 0, 1]
+    assert by_period(path, Time(start=2001, end=2001, step="year"), aggregate="sum") == [66]
+    for month in range(1, 13):
+        geotiff(tmp_path / f"wc2.1_10m_{month}.tif", np.full((2, 2), month))
+    assert by_period(tmp_path / "*.tif") == [*range(1, 13)] * 2
+
+
+def test_days_become_monthly_means_or_sums(tmp_path):
+    days = pd.date_range("2001-01-01", "2001-02-28")
+    path, time = (
+        series(tmp_path / "a.nc", days.day, time=days),
+        Time(start="2001-01", end="2001-02"),
+    )
+    assert by_period(path, time) == [16, 14.5]
+    assert by_period(path, time, aggregate="sum") == [496, 406]
+
+
+def test_five_yearly_layers_are_interpolated_and_held_with_a_note(tmp_path):
+    path = series(tmp_path / "a.nc", [10, 20], time=pd.to_datetime(["2000-07-01", "2005-07-01"]))
+    time = Time(start=1999, end=2006, step="year")
+    assert by_period(path, time) == pytest.approx([10, 10, 12, 14, 16, 18, 20, 20])
+    assert by_period(path, time, categorical=True) == [10, 10, 10, 10, 20, 20, 20, 20]
+    assert "It ends in 2005, and is held at that value after." in layer_of(path, GRID, time).notes
+    assert by_period(path) == pytest.approx([12] * 12 + [14] * 12)
+
+
+def test_a_monthly_layer_must_cover_the_period(tmp_path):
+    path = series(
+        tmp_path / "a.nc", np.arange(20), time=pd.date_range("2001", periods=20, freq="MS")
+    )
+    with pytest.raises(UserError, match=r"a\.nc .* lacks 4 of the study's months, from 2002-09"):
+        by_period(path)

@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from builders import samples_of
+from scipy import stats
+
+from tracescape.errors import UserError
+from tracescape.models.calibration import Calibration
+from tracescape.models.fitting import fit_model
+from tracescape.models.transform import Transform
+from tracescape.study.models import ForestSettings
+from tracescape.study.target import Target
+
+
+@pytest.mark.parametrize("shape", [0.3, 2, 20])
+def test_box_cox_equals_scipy_and_inverts(shape):
+    values = np.random.default_rng(0).gamma(shape, 3, 2000)
+    transform = Transform.fit("boxcox", values)
+    expected, power = stats.boxcox(values)
+    assert transform.power == pytest.approx(power, abs=1e-4)
+    np.testing.assert_allclose(replace(transform, unit=1).forward(values), expected, atol=2e-3)
+    np.testing.assert_allclose(transform.inverse(transform.forward(values)), values, rtol=1e-8)
+
+
+def test_zeros_are_floored_and_signed_targets_are_refused():
+    transform = Transform.fit("log", np.array([0, 0.2, 1, 5]))
+    assert transform.inverse(transform.forward(np.array([0.0]))) == pytest.approx([0.1])
+    with pytest.raises(UserError, match="transform: none"):
+        Transform.fit("boxcox", np.array([-80, -60, 3.0]))
+
+
+def test_the_mean_and_interval_of_a_lognormal():
+    errors = np.random.default_rng(0).normal(0, 0.8, 200_000)
+    calibration = Calibration.of(Transform(0, 1e-3, 1e3), errors)
+    score = np.log([2.0])
+    for field, factor in [
+        ("prediction", 0),
+        ("mean", 0.32),
+        ("lower", -1.645 * 0.8),
+        ("upper", 1.645 * 0.8),
+    ]:
+        assert calibration.values(score, field) == pytest.approx(2 * np.exp(factor), rel=0.01)
+
+
+def test_the_order_of_class_codes_means_nothing():
+    random = np.random.default_rng(0)
+    member = random.integers(8, size=300)
+    y, predictions = random.normal(size=8)[member] + random.normal(0, 0.1, 300), []
+    for codes in (np.arange(8), random.permutation(8) * 10):
+        samples = samples_of(codes[member, None], y, categorical=[0])
+        fitted = fit_model(ForestSettings(trees=10), Target(name="y", unit="1"), samples, 0, 1)
+        predictions.append(fitted.scorer.scores(samples.block(), 1))
+    np.testing.assert_array_equal(*predictions)

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from builders import grid_of, samples_of
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from tracescape import store
+from tracescape.folds.block import Block
+from tracescape.grids.layer import Layer
+from tracescape.models.forest import Forest, pack_tree
+from tracescape.models.growing import Growth, bag, grow_forest
+from tracescape.models.random_forest import RandomForest
+from tracescape.periods import periods
+from tracescape.study.models import ForestSettings
+from tracescape.study.time import Time
+
+
+@pytest.mark.parametrize("blank_share", [0, 0.1])
+@pytest.mark.parametrize("last_month", ["2000-01", "2005-04", "2023-12"])
+def test_predictions_equal_scikit_learn(tmp_path, last_month, blank_share):
+    random, grid, times = (
+        np.random.default_rng(0),
+        grid_of((0, 0, 9, 7)),
+        periods(Time(start=2000, end=last_month)),
+    )
+
+    def values(steps):
+        rounded = random.normal(size=(len(grid), steps)).round(1).astype(np.float32)
+        return np.where(random.random(rounded.shape) < blank_share, np.nan, rounded)
+
+    layers = [
+        Layer("static", values(1)),
+        Layer("normal", values(12), "normal"),
+        Layer("monthly", values(len(times)), "periodic", times),
+        Layer("count", np.arange(len(times), dtype=np.float32)[None], "periodic", times),
+    ]
+    table = np.column_stack(
+        [layer.at(np.arange(len(grid))[:, None], times[None]).ravel() for layer in layers]
+    )
+    train = table[random.integers(len(table), size=500)]
+    peer = RandomForestRegressor(20, max_features=2, random_state=0).fit(
+        train, np.nansum(train[:, :3], axis=1) + random.normal(size=500)
+    )
+    store.save(Forest.of([pack_tree(tree.tree_) for tree in peer]), tmp_path / "forest")
+    ours = store.load(Forest, tmp_path / "forest").predict(
+        Block.of_cells(layers, grid, slice(None), times), threads=2
+    )
+    np.testing.assert_allclose(ours.ravel(), peer.predict(table), atol=1e-5)
+
+
+def friedman(rows, seed=0):
+    random = np.random.default_rng(seed)
+    x = random.random((rows, 6)).astype(np.float32)
+    return x, 10 * np.sin(3 * x[:, 0] * x[:, 1]) + 10 * x[:, 2] + random.normal(size=rows)
+
+
+def test_a_forest_is_as_accurate_as_scikit_learns_and_ignores_threads():
+    (x, y), (new_x, new_y) = friedman(800), friedman(800, 1)
+    ours = [
+        grow_forest(x, y, Growth(120, 2, 5), 7, threads).totals(new_x) / 120 for threads in (1, 3)
+    ]
+    peer = RandomForestRegressor(120, max_features=2, min_samples_split=5, random_state=0).fit(x, y)
+    np.testing.assert_array_equal(*ours)
+    assert np.std(ours[0] - new_y) == pytest.approx(np.std(peer.predict(new_x) - new_y), rel=0.03)
+
+
+def test_out_of_bag_tuning_equals_a_plain_loop():
+    x, y = friedman(200)
+    model = RandomForest(ForestSettings(trees=[10, 30], mtry=[1, 4], tune="oob"))
+    model.fit(samples_of(x, y), 3, 1)
+    for growth, error in model.errors.items():
+        votes = []
+        for number in range(growth.trees):
+            tree = DecisionTreeRegressor(
+                max_features=growth.mtry, min_samples_split=5, random_state=3 + number
+            )
+            counts = bag(3, number, 200)
+            votes.append(np.ma.masked_where(counts > 0, tree.fit(x, y, counts).predict(x)))
+        assert error == pytest.approx(np.abs(np.ma.mean(votes, axis=0) - y).mean(), rel=1e-5)
+    assert model.growth == Growth(30, 4, 5)
+    assert len(model.forest) == 30
+
+
+def test_tuning_holds_out_stations_by_default():
+    random, site = np.random.default_rng(0), np.repeat(np.arange(40), 12)
+    samples = samples_of(random.random((40, 3))[site], random.normal(size=40)[site], site)
+    errors = {}
+    for settings in (ForestSettings(trees=[5, 20]), ForestSettings(trees=[5, 20], tune="oob")):
+        model = RandomForest(settings)
+        model.fit(samples, 0, 1)
+        errors[settings.tune] = min(model.errors.values())
+    assert errors["oob"] < 0.1 < 0.6 < errors["station"]

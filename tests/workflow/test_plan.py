@@ -1,0 +1,100 @@
+import hashlib
+import re
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pytest
+import yaml
+from builders import geotiff
+from running import run, write_study
+
+from tracescape.download import download
+from tracescape.errors import UserError
+from tracescape.plan import housekeeping
+from tracescape.plan.bundle import BUNDLE
+from tracescape.plan.fingerprints import imported_by
+
+RULES = "".join(path.read_text() for path in sorted(BUNDLE.glob("workflow/rules/*.smk")))
+SCRIPTS = re.findall(r'conda:\s+"../../envs/(\w+).yaml".*?scripts/(\w+).py"', RULES, re.S)
+CONDA_NAMES = {
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+    "pydantic_core": "pydantic",
+    "matplotlib": "matplotlib-base",
+    "xgboost": "py-xgboost",
+    "python_calamine": "python-calamine",
+}
+
+
+def test_each_script_has_a_rule_that_fingerprints_it():
+    assert {script for _, script in SCRIPTS} == {path.stem for path in BUNDLE.glob("scripts/*.py")}
+    for named, run_script in re.findall(
+        r'fingerprint=fingerprint\(\s*"(\w+)".*?scripts/(\w+).py"', RULES, re.S
+    ):
+        assert named == run_script
+
+
+@pytest.mark.parametrize(("env", "script"), SCRIPTS)
+def test_an_env_lists_what_its_scripts_import(env, script):
+    listed = yaml.safe_load((BUNDLE / f"envs/{env}.yaml").read_text())["dependencies"]
+    libraries = imported_by(BUNDLE / f"scripts/{script}.py")[1] - sys.stdlib_module_names
+    assert {CONDA_NAMES.get(name, name.lower()) for name in libraries} <= {
+        re.split("[<>=]", entry)[0] for entry in listed
+    }
+
+
+def test_a_fingerprint_covers_the_code_that_a_rule_uses_and_no_other():
+    files = {file.name for file in imported_by(BUNDLE / "scripts/resample_predictor.py")[0]}
+    assert {"impute.py", "store.py", "netcdf_file.py"} <= files
+    assert not {"walk.py", "kernel.py", "page.py"} & files
+
+
+def test_parsing_imports_no_numerical_library():
+    code = (
+        "import sys, tracescape.cli, tracescape.plan.run, tracescape.plan.housekeeping; "
+        "sys.exit('numpy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_second_run_is_kept_out_of_a_study_but_not_its_neighbour(tmp_path):
+    housekeeping.claim(tmp_path, ["a"])
+    code = (
+        "import sys, pathlib; from tracescape.plan.housekeeping import claim; "
+        "claim(pathlib.Path(sys.argv[1]), sys.argv[2])"
+    )
+    same, other = (
+        subprocess.run(
+            [sys.executable, "-c", code, tmp_path, name], capture_output=True, check=False
+        )
+        for name in "ab"
+    )
+    assert b"Another run is working" in same.stderr
+    assert other.returncode == 0
+
+
+def test_a_url_is_fetched_once_and_checked(tmp_path):
+    geotiff(tmp_path / "rain.tif", np.ones((2, 2)))
+    (tmp_path / "a.csv").write_text("")
+    sha256 = hashlib.sha256((tmp_path / "rain.tif").read_bytes()).hexdigest()
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/rain.tif"
+        with pytest.raises(UserError, match=f"has the checksum {sha256}"):
+            download(url, "0" * 64, tmp_path / "copy", waits=(0,))
+        study = write_study(
+            tmp_path,
+            target={"name": "y", "unit": "1"},
+            grid={"resolution": 1, "bounds": [0, 0, 2, 2]},
+            observations={"path": "a.csv", "unit": "1"},
+            predictors={"rain": {"url": url, "sha256": sha256}},
+        )
+        assert "resample_predictor/rain" in run(study, tmp_path / "out", "--target", "predictors")
+        server.shutdown()
+    assert run(study, tmp_path / "out", "--target", "predictors") == set()

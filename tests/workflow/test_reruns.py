@@ -1,0 +1,97 @@
+"""A re-run does what a change calls for, no more, and ends where a clean run does."""
+
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import geotiff
+from running import published, run, tracescape, write_study
+
+
+@pytest.fixture
+def sections(tmp_path):
+    random = np.random.default_rng(0)
+    for name in ("rain", "soil"):
+        geotiff(tmp_path / f"{name}.tif", random.random((6, 6)))
+    stations = (
+        pd.DataFrame(random.uniform(0, 6, (20, 2)), columns=["lat", "lon"])
+        .rename_axis("station")
+        .reset_index()
+    )
+    samples = stations.merge(
+        pd.DataFrame({"date": pd.date_range("2000", periods=36, freq="MS")}), "cross"
+    )
+    samples.assign(value=random.lognormal(size=len(samples))).to_csv(
+        tmp_path / "samples {1}.csv", index=False
+    )
+    return {
+        "target": {"name": "<b>$N$</b>", "unit": "mg/L", "transform": "boxcox"},
+        "time": {"start": 2000, "end": 2002},
+        "grid": {"resolution": 1, "bounds": [0, 0, 6, 6]},
+        "observations": [{"path": "samples*.csv", "unit": "mg/L"}],
+        "predictors": {
+            "rain": {"path": "rain.tif"},
+            "soil": {"path": "soil.tif"},
+            "year": {"derive": "year"},
+        },
+        "models": {"rf": {"trees": 5}},
+        "validation": {"schemes": ["station"], "folds": 2},
+        "importance": {"curves": 1},
+    }
+
+
+def test_changes_rerun_what_they_touch_and_equal_a_clean_run(tmp_path, sections):
+    study, results = write_study(tmp_path, **sections), tmp_path / "my results"
+    run(study, results)
+    assert b"<b>$N" not in (results / "small/report.html").read_bytes()
+
+    study.write_text(study.read_text() + "# a comment\n")
+    (tmp_path / "rain.tif").write_bytes((tmp_path / "rain.tif").read_bytes())
+    assert run(study, results) == set()
+
+    geotiff(tmp_path / "rain.tif", np.arange(36).reshape(6, 6))
+    os.utime(tmp_path / "rain.tif", (0, 0))  # as unzip leaves it
+    jobs = run(study, results)
+    assert {"resample_predictor/rain", "fit_model/rf", "write_report"} <= jobs
+    assert not jobs & {
+        "resample_predictor/soil",
+        "read_source/0",
+        "merge_observations",
+        "build_grid",
+    }
+
+    (tmp_path / "samples more.csv").write_text("station,date,lat,lon,value\nnew,2001-05-05,3,3,7\n")
+    jobs = run(study, results)
+    assert {"read_source/0", "fit_model/rf"} <= jobs
+    assert not any("predictor/" in job for job in jobs)
+
+    sections["trend"] = {"method": "seasonal"}
+    sections["predictors"]["soil"]["clip"] = [-5, 5]  # the same bytes come out
+    assert run(write_study(tmp_path, **sections), results) == {
+        "resample_predictor/soil",
+        "match_predictors",
+        "map_trends",
+        "write_report",
+    }
+
+    (results / "small/maps/mine.txt").write_text("kept")
+    sections["models"] = {"other": {"type": "rf", "trees": 3}}
+    run(write_study(tmp_path, **sections), results)
+    assert (results / "small/maps/mine.txt").read_text() == "kept"
+    (results / "small/maps/mine.txt").unlink()
+    run(study, tmp_path / "clean", "--", "--config", "values_per_block=700", cores=2)
+    assert published(results / "small") == published(tmp_path / "clean/small")
+
+
+def test_a_users_error_ends_the_output_without_a_traceback(tmp_path, sections):
+    sections["observations"][0]["columns"] = {"value": "valeu"}
+    shutil.copy(tmp_path / "samples {1}.csv", tmp_path / "rain.tif")
+    study = write_study(tmp_path, **sections)
+    done = tracescape("run", study, "--target", "observations", succeeds=False, cwd=tmp_path)
+    assert 'Did you mean "value"?' in done.stderr[-200:]
+    assert "Traceback" not in done.stdout + done.stderr
+    listed = tracescape("check", study, succeeds=False).stderr
+    assert "observations[0]: " in listed
+    assert "predictors.rain: rain.tif" in listed
