@@ -1,6 +1,8 @@
 """Writers of the raw formats that users bring. Each file says that it is synthetic."""
 
+import io
 import json
+import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -115,16 +117,40 @@ def write_basins(path: Path, rivers: Rivers, count: int = 12) -> None:
     """The largest catchments as GeoJSON, from "Basin A" down."""
     outlets = rivers.outlets()
     largest = np.argsort(-np.bincount(outlets[outlets >= 0]), kind="stable")[:count]
-    basins = []
-    for letter, outlet in zip(ascii_uppercase, largest, strict=False):
-        inside = outlets == outlet
+    basins = zip(ascii_uppercase, largest, strict=False)
+    write_regions(path, {f"Basin {letter}": outlets == outlet for letter, outlet in basins})
+
+
+def write_regions(path: Path, masks: Mapping[str, NDArray]) -> None:
+    """The outline of each named mask, as GeoJSON."""
+    regions = []
+    for name, inside in masks.items():
         pieces = features.shapes(inside.astype(np.uint8), inside, transform=_transform(inside))
         outline = shapely.union_all([shapely.geometry.shape(piece) for piece, _ in pieces])
         geometry = shapely.geometry.mapping(shapely.orient_polygons(outline))
-        properties = {"name": f"Basin {letter}"}
-        basins.append({"type": "Feature", "properties": properties, "geometry": geometry})
-    collection = {"type": "FeatureCollection", "description": NOTICE, "features": basins}
+        regions.append({"type": "Feature", "properties": {"name": name}, "geometry": geometry})
+    collection = {"type": "FeatureCollection", "description": NOTICE, "features": regions}
     path.write_text(json.dumps(collection))
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    """The format has no room for a comment, so the names in the table must carry the label."""
+    table.to_csv(path, index=False, lineterminator="\n")
+
+
+def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
+    """Write an xlsx file. openpyxl stamps the time on it, so repack it with fixed dates."""
+    stamped = io.BytesIO()
+    with pd.ExcelWriter(stamped, engine="openpyxl") as writer:
+        writer.book.properties.description = NOTICE
+        for name, table in sheets.items():
+            table.to_excel(writer, sheet_name=name, index=False)
+    with zipfile.ZipFile(stamped) as source, zipfile.ZipFile(path, "w") as archive:
+        for name in source.namelist():
+            content = source.read(name)
+            if name == "docProps/core.xml":
+                content = re.sub(rb"\d{4}-\d\d-\d\dT[\d:.]+Z", b"2000-01-01T00:00:00Z", content)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 def write_zip(path: Path, tables: Mapping[str, pd.DataFrame]) -> None:

@@ -63,7 +63,22 @@ def refine(field: NDArray) -> NDArray:
 
 
 def coarsen(field: NDArray, factor: int = FINE) -> NDArray:
-    return field.reshape(len(field) // factor, factor, -1, factor).mean(axis=(1, 3))
+    *leading, rows, _ = field.shape
+    return field.reshape(*leading, rows // factor, factor, -1, factor).mean(axis=(-3, -1))
+
+
+def enlarge(field: NDArray, factor: int) -> NDArray:
+    """Interpolate the last two axes onto cells `factor` times narrower."""
+    rows, columns = (
+        ndimage.zoom(np.eye(size), (factor, 1), order=1, mode="nearest", grid_mode=True)
+        for size in field.shape[-2:]
+    )
+    return rows @ field @ columns.T
+
+
+def winter(times: Dates) -> NDArray:
+    """1 in January and -1 in July, shaped to multiply fields."""
+    return np.cos(2 * np.pi * (month_of(times) - 1) / 12)[:, None, None]
 
 
 @dataclass(frozen=True)
@@ -202,11 +217,11 @@ def make_climate(rng: Generator, landscape: Landscape, months: Dates) -> dict[st
     height, lat, lon = (coarsen(field, 2) for field in (landscape.height, LAT, LON))
     shape = (len(months), *height.shape)
     weather = [wobble(rng, 5, (len(months) // 12, 12, *height.shape)).reshape(shape) for _ in "tp"]
-    winter = np.cos(2 * np.pi * (month_of(months) - 1) / 12)[:, None, None]
-    temperature = 14 - 0.6 * (lat - 42) - 0.0065 * height - 8 * winter + 1.2 * weather[0]
+    season = winter(months)
+    temperature = 14 - 0.6 * (lat - 42) - 0.0065 * height - 8 * season + 1.2 * weather[0]
     # Westerlies water the near coast and the mountains.
     wetness = -0.035 * (lon + 30) + height / 3000 + 0.15 * noise(rng, 3, height.shape)
-    precipitation = 70 * np.exp(wetness + 0.3 * winter + 0.3 * weather[1])
+    precipitation = 70 * np.exp(wetness + 0.3 * season + 0.3 * weather[1])
     evaporation = 8 + 4.5 * np.maximum(temperature, 0)
     runoff = precipitation * np.exp(-evaporation / precipitation) + 2  # Schreiber, plus base flow
     return {"temperature": temperature, "precipitation": precipitation, "runoff": runoff}
@@ -218,3 +233,14 @@ def site_stations(rng: Generator, landscape: Landscape, count: int, river_bias: 
     appeal = (nearby / nearby[landscape.land].mean() + 0.35) * landscape.upstream_area**river_bias
     appeal = (appeal * landscape.land).ravel()
     return rng.choice(appeal.size, count, replace=False, p=appeal / appeal.sum())
+
+
+def locate(rng: Generator, cells: NDArray) -> tuple[NDArray, NDArray]:
+    """A latitude and a longitude somewhere inside each cell."""
+    shift = rng.uniform(-0.4, 0.4, (2, len(cells))) * CELL_DEGREES
+    return (LAT.flat[cells] + shift[0]).round(4), (LON.flat[cells] + shift[1]).round(4)
+
+
+def series_at(field: NDArray, cells: NDArray) -> NDArray:
+    """One row for each cell, and one column for each time."""
+    return field.reshape(len(field), -1)[:, cells].T

@@ -1,0 +1,210 @@
+"""Raw files for the air nitrate recipe, and the truth behind them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from tracescape.demo import files
+from tracescape.demo import landscape as world
+from tracescape.demo.landscape import LAT, LON, SHAPE, Landscape, coarsen, enlarge, noise
+from tracescape.periods import month_of, year_of
+
+MONTHS = np.arange("2011-01", "2016-01", dtype="datetime64[M]")
+DAYS = np.arange("2011-01-01", "2016-01-01", dtype="datetime64[D]")
+CENSUSES = np.array(["2005", "2010", "2015"], "datetime64[Y]")
+FIRST_OBSERVED = 2012
+EMISSIONS = np.array([0.8, 0.89, 1.0, 1.12, 0.92])  # by year: controls bite after 2014
+SITES, WEATHER_STATIONS, PUBLISHED_SITES = 40, 15, 10
+DEGREE = 4  # flow cells along the side of a daily grid's cell
+DAILY = (len(DAYS), SHAPE[0] // DEGREE, SHAPE[1] // DEGREE)
+_MONTH_OF_DAY = (DAYS.astype("datetime64[M]") - MONTHS[0]).astype(int)
+
+
+def generate(folder: Path, seed: int = 0) -> None:
+    rng = np.random.default_rng(seed)
+    landscape = world.make_landscape(rng)
+    weather = _weather(rng, landscape)
+    monthly = {name: _monthly(values) for name, values in weather.items()}
+    air = _air(rng, landscape, monthly)
+    cells = world.site_stations(rng, landscape, SITES + PUBLISHED_SITES, river_bias=0)
+
+    def on_land(values: NDArray) -> NDArray:
+        return np.where(landscape.land, values, np.nan)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    files.write_workbook(folder / "nndmn.xlsx", _nndmn(rng, landscape, cells[:SITES], air))
+    files.write_csv(folder / "literature.csv", _literature(rng, cells[SITES:], air["pNO3"]))
+    files.write_csv(folder / "weather_stations.csv", _thermometers(rng, landscape, monthly["t2m"]))
+    _write_satellite(folder, rng, air["NO2"])
+    files.write_netcdf(
+        folder / "weather.nc",
+        DAYS,
+        t2m=(_rounded(weather["t2m"], 1 / 8), "K", "air temperature at 2 m"),
+        tp=(_rounded(weather["tp"], 1 / 8), "mm", "total precipitation in the day"),
+        blh=(_rounded(weather["blh"], 8), "m", "boundary layer height"),
+        wind=(_rounded(weather["wind"], 1 / 8), "m/s", "wind speed at 10 m"),
+    )
+    files.write_geotiff(folder / "elevation.tif", landscape.elevation.round(1), "m")
+    files.write_geotiff(folder / "land_cover.tif", landscape.cover, "", nodata=0)
+    people = landscape.people * np.array([0.92, 1, 1.07])[:, None, None]
+    files.write_netcdf(
+        folder / "population.nc", CENSUSES, population=(on_land(people), "km-2", "people per km2")
+    )
+    files.write_regions(folder / "regions.geojson", _regions(rng, landscape))
+    truth = (on_land(air["pNO3"]), "ug N/m3", "true median particulate nitrate, as N")
+    files.write_netcdf(folder / "truth.nc", MONTHS, nitrate=truth)
+
+
+def _rounded(values: NDArray, step: float) -> NDArray:
+    """A step that is a power of two leaves the low bits zero, so the file compresses well."""
+    return (values / step).round() * step
+
+
+def _monthly(daily: NDArray) -> NDArray:
+    """Monthly means on the flow grid."""
+    means = [daily[month == _MONTH_OF_DAY].mean(axis=0) for month in range(len(MONTHS))]
+    return enlarge(np.array(means), DEGREE)
+
+
+def _spells(rng: Generator) -> NDArray:
+    """Daily anomalies of unit variance, part of which lasts the month."""
+    months = world.wobble(rng, 2, (len(MONTHS), *DAILY[1:]))
+    return 0.35 * months[_MONTH_OF_DAY] + 0.94 * noise(rng, 2, DAILY)
+
+
+def _weather(rng: Generator, landscape: Landscape) -> dict[str, NDArray]:
+    climate = world.make_climate(rng, landscape, MONTHS)
+    temperature, rain = (
+        coarsen(climate[name], 2)[_MONTH_OF_DAY] for name in ("temperature", "precipitation")
+    )
+    storm, winter = _spells(rng), world.winter(DAYS)
+    sea = 1 - coarsen(landscape.land, DEGREE)
+    return {
+        "t2m": 273.15 + temperature + 2.5 * noise(rng, 3, DAILY),
+        "tp": rain / 30 * np.maximum(storm, 0) / 0.4,  # 0.4 is the mean of the positive part
+        "blh": 700 * np.exp(-0.3 * winter + 0.15 * storm + 0.25 * _spells(rng)),
+        "wind": (3 + 3 * sea) * np.exp(0.1 * winter + 0.25 * storm + 0.2 * _spells(rng)),
+    }
+
+
+def _air(rng: Generator, landscape: Landscape, weather: dict[str, NDArray]) -> dict[str, NDArray]:
+    """Monthly concentrations in µg N/m³."""
+    cities = ndimage.gaussian_filter(landscape.people, 1.2)
+    farms = ndimage.gaussian_filter(landscape.share(world.CROPLAND), 1)
+    emissions = EMISSIONS.repeat(12)[:, None, None]
+    stagnation = (700 / weather["blh"]) ** 0.6 * (3.5 / weather["wind"]) ** 0.4
+    no2 = (0.5 + 0.45 * np.sqrt(cities)) * emissions * stagnation
+    ammonia = 1.5 + 11 * farms
+    celsius = weather["t2m"] - 273.15
+    nitrate = np.exp(
+        -0.5
+        + 0.65 * np.log(no2)
+        + 0.25 * np.log(ammonia)
+        + 0.25 * landscape.share(world.URBAN)
+        - 0.025 * np.maximum(celsius - 8, 0)  # ammonium nitrate evaporates in the warmth
+        - 0.04 * weather["tp"]
+        - landscape.height / 5000
+        + 0.1 * noise(rng, 4)  # industry, say: no predictor shows it
+    )
+    return {"NH3": ammonia * np.exp(0.04 * (celsius - 12)), "NO2": no2, "pNO3": nitrate}
+
+
+def _write_satellite(folder: Path, rng: Generator, surface: NDArray) -> None:
+    """Daily NO2 columns. Pixels that fail a quality test hold a value, and it is far too high."""
+    lat, winter = coarsen(LAT, DEGREE), world.winter(DAYS)
+    overcast = noise(rng, 1, (len(MONTHS), *DAILY[1:]))[_MONTH_OF_DAY] > 2.2  # for a whole month
+    cloud = np.clip(0.3 + 0.05 * winter + 0.22 * _spells(rng) + overcast, 0, 1)
+    day = (DAYS - DAYS.astype("datetime64[Y]")).astype(int)[:, None, None]
+    noon = lat + 23.4 * np.cos(2 * np.pi * (day + 10) / 365.25)
+    swath = (day * 7 + np.arange(DAILY[2])) % 16  # the orbit repeats after 16 days
+    cloud, zenith = _rounded(cloud, 1 / 64), _rounded(noon + 1.2 * swath, 1 / 4)
+    snow = (lat > 44) & (winter * _spells(rng) > 1) & (winter > 0)
+    reflectivity = _rounded(0.05 + 0.15 * cloud + 0.45 * snow, 1 / 64)
+    row_anomaly = np.broadcast_to(np.isin(swath, (5, 6)), DAILY)
+    bad = (cloud > 0.5) | (zenith > 85) | (reflectivity > 0.3) | row_anomaly
+    column = 1.5 * coarsen(surface, DEGREE)[_MONTH_OF_DAY] * rng.lognormal(0, 0.25, DAILY)
+    column += bad * rng.uniform(5, 25, DAILY)
+    fields = {
+        "no2": (_rounded(column, 1 / 16), "1e15 molecules/cm2", "tropospheric NO2 column"),
+        "cloud_fraction": (cloud, "1", "effective cloud fraction"),
+        "solar_zenith_angle": (zenith, "degree", "solar zenith angle"),
+        "reflectivity": (reflectivity, "1", "surface reflectivity"),
+        "row_anomaly": (row_anomaly, "1", "1 where the detector row is faulty"),
+    }
+    for year in np.unique(year_of(DAYS)):
+        days = year_of(DAYS) == year
+        part = {name: (values[days], unit, label) for name, (values, unit, label) in fields.items()}
+        files.write_netcdf(folder / f"no2_{year}.nc", DAYS[days], **part)
+
+
+def _nndmn(
+    rng: Generator, landscape: Landscape, cells: NDArray, air: dict[str, NDArray]
+) -> dict[str, pd.DataFrame]:
+    codes = np.array([f"SYN{number + 1:02d}" for number in range(SITES)])
+    lat, lon = world.locate(rng, cells)
+    crowding = landscape.people.flat[cells].argsort().argsort() / SITES
+    sites = {
+        "Site code": codes,
+        "Site name": [f"Synthetic site {number + 1}" for number in range(SITES)],
+        "Latitude": lat,
+        "Longitude": lon,
+        "Altitude": landscape.height.flat[cells].round(),
+        "Site type": np.select([crowding < 0.2, crowding < 0.7], ["background", "rural"], "urban"),
+    }
+    site, month = np.indices((SITES, len(MONTHS)))
+    opens = np.where(rng.random((SITES, 1)) < 0.25, rng.integers(12, 36, (SITES, 1)), 0)
+    visited = (year_of(MONTHS) >= FIRST_OBSERVED) & (month >= opens)
+    visited &= rng.random(site.shape) > 0.06
+    times = MONTHS[month[visited]]
+    samples = {"Site code": codes[site[visited]], "Year": year_of(times), "Month": month_of(times)}
+    for name, field in air.items():
+        error = rng.lognormal(rng.normal(0, 0.08, (SITES, 1)), 0.18, site.shape)
+        values = (world.series_at(field, cells) * error)[visited].round(2)
+        samples[name] = np.where(rng.random(len(values)) < 0.03, np.nan, values)
+    return {"Sites": pd.DataFrame(sites), "Concentrations": pd.DataFrame(samples)}
+
+
+def _literature(rng: Generator, cells: NDArray, nitrate: NDArray) -> pd.DataFrame:
+    """Two years running at each place, as short campaigns publish them."""
+    lat, lon = world.locate(rng, cells)
+    annual = world.series_at(nitrate, cells).reshape(len(cells), -1, 12).mean(axis=2)
+    site = np.arange(len(cells)).repeat(2)
+    year = site % 4 + np.tile([0, 1], len(cells))
+    return pd.DataFrame(
+        {
+            "site": [f"Synthetic campaign {number + 1}" for number in site],
+            "lat": lat[site],
+            "lon": lon[site],
+            "year": year_of(MONTHS)[0] + year,
+            "nitrate": (annual[site, year] * rng.lognormal(0, 0.12, len(site))).round(2),
+        }
+    )
+
+
+def _thermometers(rng: Generator, landscape: Landscape, kelvin: NDArray) -> pd.DataFrame:
+    cells = world.site_stations(rng, landscape, WEATHER_STATIONS, river_bias=0)
+    lat, lon = world.locate(rng, cells)
+    celsius = world.series_at(kelvin, cells).ravel() - 273.15
+    station = np.arange(len(cells)).repeat(len(MONTHS))
+    return pd.DataFrame(
+        {
+            "station": [f"Synthetic weather {number + 1}" for number in station],
+            "lat": lat[station],
+            "lon": lon[station],
+            "date": np.tile(MONTHS + np.timedelta64(14, "D"), len(cells)),
+            "temperature": rng.normal(celsius, 0.4).round(1),
+        }
+    )
+
+
+def _regions(rng: Generator, landscape: Landscape) -> dict[str, NDArray]:
+    """Five provinces with winding borders, out to the last scrap of coast."""
+    land = landscape.land | (coarsen(landscape.cover > 0) > 0)
+    x, y = LON + 30 + 0.4 * noise(rng, 3), LAT - 42.5 + 0.4 * noise(rng, 3)
+    province = np.where(np.hypot(x, y) < 3.3, 4, 2 * (y < 0) + (x > 0))
+    names = ["Northwest", "Northeast", "Southwest", "Southeast", "Central"]
+    return {name: land & (province == number) for number, name in enumerate(names)}
