@@ -19,7 +19,7 @@ configfile: Path(workflow.basedir, "config", "config.yaml")
 RESULTS = Path(str(config["results"])).expanduser().resolve()
 try:
     RUN = Run(config, RESULTS)
-    if workflow.is_main_process and workflow.execution_settings is not None and not workflow.dryrun:
+    if workflow.is_main_process and housekeeping.will_run_jobs(sys.argv):
         housekeeping.claim(RESULTS, RUN.studies)
 except UserError as error:
     sys.exit(f"Error: {error}")
@@ -30,6 +30,14 @@ workdir: RESULTS
 
 
 include: "workflow/main.smk"
+
+
+# An included file cannot set the default target.
+rule all:
+    default_target: True
+    input:
+        [file for name in RUN.studies for file in target_files("report", name)],
+    localrule: True
 
 
 onstart:

@@ -8,7 +8,7 @@ from benchmarks.timing import Result, timed
 from tracescape.folds.block import Block
 from tracescape.grids.area import study_grid
 from tracescape.grids.layer import Layer
-from tracescape.models.forest import Forest, pack_tree
+from tracescape.models.forest import pack_trees
 from tracescape.periods import periods
 from tracescape.study.grids import GridSettings
 from tracescape.study.time import Time
@@ -53,7 +53,7 @@ def run(quick):
     peer = RandomForestRegressor(trees, max_features=4, random_state=0).fit(
         x, y + random.normal(0, 0.5, len(y))
     )
-    forest = Forest.of([pack_tree(tree.tree_) for tree in peer])
+    forest = pack_trees([tree.tree_ for tree in peer])
     block = Block.of_cells(layers, grid, slice(None), TIMES)
 
     forest.predict(block.places(slice(1)))

@@ -14,3 +14,12 @@ demo:
       schemes: [station, random, time]
       folds: 3
       holdout: {period: [2014, 2015]}
+  isoscape:
+    models:
+      rfsp: {trees: 40, min_stations: 15}
+      rfsp_gnip: {type: rfsp, trees: 40, min_stations: 15, train_on: GNIP}
+      rftg: {trees: 60}
+      lasso_rf: {trees: 60}
+  air-nitrate:
+    models:
+      stack: {select: true, members: {rf: {trees: 40}, gbdt: {trees: [40, 80], depth: 3}, xgboost: {trees: [40, 80], depth: 4}}}

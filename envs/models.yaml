@@ -7,7 +7,11 @@ dependencies:
   - numba=0.68
   - numpy=2.5
   - pandas=3.0
+  - py-xgboost=3.4.*=cpu*
   - pyarrow=25.0
   - pydantic=2.14
+  - pyproj=3.8
+  - python-calamine=0.6
   - scikit-learn=1.9
   - scipy=1.18
+  - threadpoolctl=3.7

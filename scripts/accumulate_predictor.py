@@ -25,7 +25,11 @@ def main(
     assert predictor.upstream
     rivers = store.load(FlowNetwork, network)
     # Gaps in the study area are judged with the cells' own values. Beyond it they are imputed.
-    lenient = predictor.model_copy(update={"fill": "knn"}) if predictor.fill is None else predictor
+    lenient = (
+        predictor.model_copy(update={"fill": 0.0 if predictor.per else "knn"})
+        if predictor.fill is None
+        else predictor
+    )
     local = prepare_layer(name, lenient, rivers.routing, time, imputation)
     upstream = rivers.accumulate(local, predictor.upstream)
     store.save(upstream, layer)

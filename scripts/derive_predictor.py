@@ -2,8 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from tracescape import store
 from tracescape.grids.derived import derive_layer
@@ -17,7 +16,7 @@ from tracescape.study.time import Time
 def main(
     name: str,
     grid: Path,
-    upstream_area: Path | None,
+    source: Path | None,
     what: Derivation,
     time: Time | None,
     start: date | None,
@@ -25,8 +24,8 @@ def main(
     netcdf: Path,
 ) -> None:
     cells = store.load(Grid, grid)
-    areas = store.load(np.ndarray, upstream_area) if upstream_area else None
-    derived = derive_layer(name, what, cells, time, start, areas)
+    origin: Any = store.load(object, source) if source else None
+    derived = derive_layer(name, what, cells, time, start, origin)
     store.save(derived, layer)
     write_layer(derived, cells, netcdf)
 

@@ -1,4 +1,4 @@
-"""Fit one model to all samples."""
+"""Fit one model to the samples of all periods. For a per-period model, this is its fallback."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from tracescape import store
 from tracescape.folds.samples import Samples
 from tracescape.job import run_rule
-from tracescape.models.fitting import fit_model
+from tracescape.models.fitting import Learner
 from tracescape.seeds import derive_seed
 from tracescape.study.models import ModelSettings
 from tracescape.study.target import Target
@@ -22,13 +22,10 @@ def main(
     fitted: Path,
     details: Path,
 ) -> None:
-    result = fit_model(
-        settings, target, store.load(Samples, samples), derive_seed(seed, model), threads
-    )
-    store.save(result, fitted)
-    details.write_text(
-        json.dumps({"power": result.scorer.transform.power, **result.scorer.model.details()})
-    )
+    rows = store.load(Samples, samples)
+    part = Learner.of(settings, target, rows).fit_pooled(rows, derive_seed(seed, model), threads)
+    store.save(part, fitted)
+    details.write_text(json.dumps(part.details()))
 
 
 if __name__ == "__main__":

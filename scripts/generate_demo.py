@@ -6,8 +6,9 @@ from tracescape.demo.recipes import generate
 from tracescape.job import run_rule
 
 
-def main(recipe: str, folder: Path) -> None:
-    generate(recipe, folder)
+def main(recipe: str, fingerprint: str, stamp: Path) -> None:
+    generate(recipe, stamp.parent)
+    stamp.write_text(f"Synthetic files, from the generator {fingerprint}\n")
 
 
 if __name__ == "__main__":

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from tracescape import store
 from tracescape.grids.grid import Grid
+from tracescape.grids.zones import Zones, whole_area
 from tracescape.job import run_rule
 from tracescape.maps.cube import Cube
-from tracescape.maps.zones import Zones, whole_area
 from tracescape.spreadsheet import write_csv
 from tracescape.study.analysis import Trend
 from tracescape.study.time import Span, Time
 from tracescape.trends.map_trend import map_trend, write_trend
 from tracescape.trends.regional import regional_series, regional_trends
-from tracescape.trends.stability import Halves
 
 
 def main(
@@ -33,7 +33,7 @@ def main(
     regions = store.load(Zones, zones).regions if zones else [whole_area(cells)]
     series, tables = regional_series(cube, regions), []
     for number, span in enumerate(spans):
-        fields = map_trend(cube, store.load(Halves, halves), time, span, trend, threads)
+        fields = map_trend(cube, store.load(np.ndarray, halves), time, span, trend, threads)
         write_trend(fields, cells, span, trend, unit, outputs[f"map{number}"])
         tables.append(regional_trends(series, regions, fields, time, span, trend))
     write_csv(pd.concat(tables), outputs["table"])

@@ -6,12 +6,12 @@ import pandas as pd
 
 from tracescape import store
 from tracescape.errors import UserError
-from tracescape.folds.matching import match_predictors
+from tracescape.folds.matching import match_predictors, yearly_plan
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.job import run_rule
-from tracescape.periods import within
-from tracescape.plan.blocks import write_plan
+from tracescape.periods import periods, within
+from tracescape.plan.blocks import Plan
 from tracescape.study.time import Time
 
 
@@ -27,17 +27,15 @@ def main(
     plan: Path,
 ) -> None:
     """`all_samples` also has those of a hold-out period outside the study's."""
+    cells, tables = store.load(Grid, grid), map(pd.read_parquet, (measured, stations))
     matched = match_predictors(
-        pd.read_parquet(measured),
-        pd.read_parquet(stations),
-        store.load_all(Layer, layers),
-        at_stations,
+        next(tables), next(tables), cells, store.load_all(Layer, layers), at_stations
     )
     store.save(matched, all_samples)
     if time and not len(matched := matched[within(matched.time, (time.start, time.end))]):
         raise UserError(f"No observation falls in the study period, {time.start} to {time.end}.")
     store.save(matched, samples)
-    write_plan(len(store.load(Grid, grid)), plan)
+    Plan(len(cells), len(matched), yearly_plan(matched, periods(time)) if time else {}).write(plan)
 
 
 if __name__ == "__main__":

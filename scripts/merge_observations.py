@@ -4,15 +4,18 @@ import json
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from tracescape import store
 from tracescape.grids.grid import Grid
-from tracescape.grids.placing import place_stations
+from tracescape.grids.placing import locator
+from tracescape.grids.predictors import monthly_amounts
 from tracescape.job import run_rule
-from tracescape.observations.merge import count_reasons, merge
+from tracescape.observations.diagnosis import count_reasons
+from tracescape.observations.merge import COLUMNS, merge
 from tracescape.observations.sources import Reading
 from tracescape.spreadsheet import write_csv
+from tracescape.study.grids import Predictor
+from tracescape.study.networks import Merging, Screening
 from tracescape.study.observations import Source
 from tracescape.study.time import Time
 
@@ -23,18 +26,21 @@ def main(
     upstream_area: Path | None,
     sources: list[Source],
     time: Time | None,
+    merging: Merging | None,
+    screening: Screening | None,
+    weights: Predictor | None,
     outputs: dict[str, Path],
 ) -> None:
     cells = store.load(Grid, grid)
-    areas = store.load(np.ndarray, upstream_area) if upstream_area else None
-
-    def locate(stations: pd.DataFrame) -> np.ndarray:
-        lat, lon, drainage = stations[["lat", "lon", "drainage_area"]].to_numpy(float).T
-        return place_stations(cells, lat, lon, drainage, areas)
-
-    merged = merge(store.load_all(Reading, readings), sources, time, locate)
-    write_csv(merged.values, outputs["observations"])
+    locate = locator(cells, store.load(np.ndarray, upstream_area) if upstream_area else None)
+    amounts = monthly_amounts(weights, cells, time) if weights and time else None
+    merged = merge(
+        store.load_all(Reading, readings), sources, time, locate, merging, screening, amounts
+    )
+    write_csv(merged.values[COLUMNS], outputs["observations"])
     write_csv(merged.rejected, outputs["rejected"])
+    if screening:
+        write_csv(merged.flagged, outputs["flagged"])
     merged.values.to_parquet(outputs["measured"])
     merged.stations.to_parquet(outputs["stations"])
     tally = {"used": int(merged.values.n_samples.sum()), "rejected": count_reasons(merged.rejected)}

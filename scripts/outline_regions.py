@@ -4,8 +4,8 @@ from pathlib import Path
 
 from tracescape import store
 from tracescape.grids.grid import Grid
+from tracescape.grids.outlining import read_zones
 from tracescape.job import run_rule
-from tracescape.maps.outlining import read_zones
 from tracescape.study.analysis import Regions
 
 

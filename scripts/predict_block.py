@@ -2,15 +2,12 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from tracescape import store
-from tracescape.folds.block import Block
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.job import run_rule
-from tracescape.maps.cube import PredictedBlock
-from tracescape.models.fitting import Fitted
+from tracescape.maps.prediction import predict_pieces
+from tracescape.models.fitting import Fitted, Part
 from tracescape.periods import periods
 from tracescape.plan.blocks import parse_range
 from tracescape.study.time import Time
@@ -25,12 +22,17 @@ def main(
     threads: int,
     block: Path,
 ) -> None:
-    model, span = store.load(Fitted, fitted), parse_range(cells)
-    predictors = Block.of_cells(
-        store.load_all(Layer, layers), store.load(Grid, grid), span, periods(time)
+    model, predictors = Fitted([store.load(Part, fitted)]), store.load_all(Layer, layers)
+    pieces = predict_pieces(
+        model,
+        predictors,
+        store.load(Grid, grid),
+        parse_range(cells),
+        periods(time),
+        slice(None),
+        threads,
     )
-    scores = np.ascontiguousarray(model.scorer.scores(predictors, threads).T)
-    store.save(PredictedBlock(0, span.start, scores, model.calibration), block)
+    store.save(pieces, block)
 
 
 if __name__ == "__main__":

@@ -7,33 +7,31 @@ from tracescape.folds.samples import Samples
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.job import run_rule
-from tracescape.models.fitting import Fitted
+from tracescape.models.fitting import Learner, Part
 from tracescape.periods import periods
 from tracescape.seeds import derive_seed
+from tracescape.study.models import ModelSettings
+from tracescape.study.target import Target
 from tracescape.study.time import Time
 from tracescape.trends.halves import map_halves
 
 
 def main(
-    fitted: Path,
+    fitted: Path | None,
     samples: Path,
     grid: Path,
     layers: list[Path],
+    settings: ModelSettings,
+    target: Target,
     time: Time,
     seed: int,
     threads: int,
     halves: Path,
 ) -> None:
-    differences = map_halves(
-        store.load(Fitted, fitted).scorer,
-        store.load(Samples, samples),
-        store.load_all(Layer, layers),
-        store.load(Grid, grid),
-        periods(time),
-        derive_seed(seed, "halves"),
-        threads,
-    )
-    store.save(differences, halves)
+    rows, predictors = store.load(Samples, samples), store.load_all(Layer, layers)
+    sketch = Learner.of(settings, target, rows).sketch(store.load(Part, fitted) if fitted else None)
+    cells, seed = store.load(Grid, grid), derive_seed(seed, "halves")
+    store.save(map_halves(sketch, rows, predictors, cells, periods(time), seed, threads), halves)
 
 
 if __name__ == "__main__":

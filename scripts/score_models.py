@@ -6,17 +6,33 @@ import pandas as pd
 
 from tracescape import store
 from tracescape.folds.samples import Samples
+from tracescape.grids.layer import Layer
+from tracescape.grids.zones import Zones
 from tracescape.job import run_rule
 from tracescape.spreadsheet import write_csv
 from tracescape.study.target import Target
+from tracescape.validation.breakdown import break_down, with_products
 from tracescape.validation.metrics import residuals_by_year, score, scoring_scales
 
 
-def main(parts: list[Path], samples: Path, target: Target, outputs: dict[str, Path]) -> None:
+def main(
+    parts: list[Path],
+    products: list[Path],
+    samples: Path,
+    stations: Path,
+    zones: Path | None,
+    target: Target,
+    by: list[str],
+    outputs: dict[str, Path],
+) -> None:
+    places = pd.read_parquet(stations)
     predictions = pd.concat(map(pd.read_parquet, parts), ignore_index=True)
+    predictions = with_products(predictions, places, store.load_all(Layer, products))
     scales = scoring_scales(target.transform, store.load(Samples, samples).y)
-    write_csv(predictions, outputs["predictions"])
+    regions = store.load(Zones, zones).regions if zones else []
+    write_csv(predictions.drop(columns="outside"), outputs["predictions"])
     write_csv(score(predictions, scales), outputs["metrics"])
+    write_csv(break_down(predictions, places, regions, by), outputs["breakdown"])
     write_csv(residuals_by_year(predictions, scales), outputs["residuals"])
 
 

@@ -1,11 +1,13 @@
-"""Average a model's map over time, and compare two spans of it."""
+"""Average a model's map over years, seasons and spans."""
 
 from pathlib import Path
 
 from tracescape import store
 from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
 from tracescape.grids.writing import write_geotiff
 from tracescape.job import run_rule
+from tracescape.maps.assembly import write_annual
 from tracescape.maps.cube import Cube
 from tracescape.maps.summaries import latitude_profile, summarise
 from tracescape.periods import periods
@@ -17,18 +19,26 @@ from tracescape.study.time import Span, Time
 def main(
     blocks: list[Path],
     grid: Path,
+    weights: Path | None,
     time: Time | None,
     target: Target,
     spans: tuple[Span, Span] | None,
+    seasons: dict[str, list[int]],
+    ratio: tuple[str, str] | None,
     outputs: dict[str, Path],
 ) -> None:
-    cells = store.load(Grid, grid)
-    summary = summarise(Cube.load(blocks), periods(time), spans)
+    cells, amounts = store.load(Grid, grid), store.load(Layer, weights) if weights else None
+    summary = summarise(Cube.load(blocks), periods(time), spans, seasons, ratio, amounts)
     store.save(summary, outputs["summary"])
     write_csv(latitude_profile(summary.maps["mean"], cells), outputs["profile"])
+    meaning = target.name + (f", weighted by {amounts.name}" if amounts else "")
     for name, values in summary.maps.items():
-        unit = "%" if name == "change_percent" else target.unit
-        write_geotiff(outputs[name], cells, values, f"{target.name}: {name}", unit)
+        unit = {"change_percent": "%", "ratio": "1"}.get(name, target.unit)
+        write_geotiff(outputs[f"map_{name}"], cells, values, f"{meaning}: {name}", unit)
+    if time and "annual" in outputs:
+        write_annual(
+            summary, cells, time, f"annual mean of {meaning}", target.unit, outputs["annual"]
+        )
 
 
 if __name__ == "__main__":

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from tracescape import store
 from tracescape.grids.grid import Grid
+from tracescape.grids.zones import Zones, whole_area
 from tracescape.job import run_rule
 from tracescape.maps.regions import hotspots, regional_table
 from tracescape.maps.summaries import Summary
-from tracescape.maps.zones import Zones, whole_area
 from tracescape.spreadsheet import write_csv
 
 

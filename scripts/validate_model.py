@@ -2,15 +2,20 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from tracescape import store
 from tracescape.folds.samples import Samples
 from tracescape.job import run_rule
+from tracescape.models.fitting import Learner
 from tracescape.seeds import derive_seed
-from tracescape.study.analysis import Holdout, Scheme
 from tracescape.study.models import ModelSettings
 from tracescape.study.target import Target
 from tracescape.study.time import Time
-from tracescape.validation.cross import fold_splits, holdout_split, predict_held_out
+from tracescape.study.validation import Holdout, Scheme
+from tracescape.validation.cross import fold_splits, predict_held_out
+from tracescape.validation.holdout import holdout_split
+from tracescape.validation.outside import Outside, predict_outside
 
 
 def main(
@@ -18,6 +23,8 @@ def main(
     scheme: Scheme,
     repeat: int,
     samples: Path,
+    stations: Path | None,
+    outside: Path | None,
     settings: ModelSettings,
     target: Target,
     time: Time | None,
@@ -27,16 +34,18 @@ def main(
     threads: int,
     predictions: Path,
 ) -> None:
-    rows = store.load(Samples, samples)
-    splits = (
-        [holdout_split(rows, holdout, time)]
-        if holdout
-        else fold_splits(rows, scheme, folds, repeat, seed)
-    )
-    table = predict_held_out(
-        settings, target, rows, splits, derive_seed(seed, model, scheme, repeat), threads
-    )
-    labels = {"model": model, "scheme": scheme, "repeat": repeat}
+    rows, own_seed = store.load(Samples, samples), derive_seed(seed, model, scheme, repeat)
+    learner = Learner.of(settings, target, rows)
+    if outside:
+        table = predict_outside(learner, rows, store.load(Outside, outside), own_seed, threads)
+    else:
+        splits = (
+            [holdout_split(rows, pd.read_parquet(stations), holdout, time, seed)]
+            if holdout
+            else fold_splits(rows, scheme, folds, repeat, seed)
+        )
+        table = predict_held_out(learner, rows, splits, own_seed, threads)
+    labels = {"model": model, "scheme": scheme, "repeat": repeat, "outside": bool(outside)}
     table.assign(**labels)[[*labels, *table]].to_parquet(predictions)
 
 

@@ -64,7 +64,7 @@ def samples_of(x, y, site=None, time=None, categorical=(), lat=None, lon=None):
     columns = range(x.shape[1])
     return Samples(
         names=tuple(f"x{i}" for i in columns),
-        categorical=tuple(i in categorical for i in columns),
+        kinds={f"x{i}": "categorical" for i in categorical},
         x=x.astype(np.float32),
         y=np.asarray(y, float),
         station=site.astype(str),
@@ -72,4 +72,5 @@ def samples_of(x, y, site=None, time=None, categorical=(), lat=None, lon=None):
         lat=(site * 0.37) % 20 if lat is None else lat,
         lon=(site * 1.13) % 20 if lon is None else lon,
         time=np.full(len(y), "2020-01-01", "datetime64[D]") if time is None else time,
+        network=np.where(site % 2, "odd", "even"),
     )

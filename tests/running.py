@@ -40,3 +40,8 @@ def published(folder):
     """The bytes of every result."""
     files = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
     return {str(file): (folder / file).read_bytes() for file in files if file.parts[0] != "work"}
+
+
+def demo(results, recipe):
+    tracescape("demo", "--results", results, "--cores", 1, "--", "--config", f"recipes={recipe}")
+    return results / recipe

@@ -13,6 +13,7 @@ report: "report/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/links.smk"
 include: "rules/inputs.smk"
 include: "rules/observations.smk"
 include: "rules/grid.smk"
@@ -29,7 +30,6 @@ for target in TARGETS:
     rule:
         name:
             target
-        default_target: target == "report"
         input:
             [file for name in RUN.studies for file in target_files(target, name)],
         localrule: True

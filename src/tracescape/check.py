@@ -8,11 +8,14 @@ from tracescape.grids.area import study_frame
 from tracescape.grids.opening import open_raster
 from tracescape.grids.polygons import read_polygons
 from tracescape.grids.timing import plan_timing
+from tracescape.models.estimator import build_estimator
 from tracescape.observations.columns import wanted_samples, wanted_stations
-from tracescape.observations.sources import find_samples, find_stations
+from tracescape.observations.filters import require_filtered_columns
+from tracescape.observations.finding import find_samples, find_stations
 from tracescape.observations.units import conversion_factor
 from tracescape.plan.inputs import missing_files, named_files
 from tracescape.study.grids import GeoFile, Predictor
+from tracescape.study.models import EstimatorSettings
 from tracescape.study.observations import Source
 from tracescape.study.study import Study
 
@@ -20,7 +23,7 @@ from tracescape.study.study import Study
 def problems_of(study: Study) -> list[str]:
     problems = []
     for key, section, check in _checks(study):
-        found = missing_files(section, set())
+        found = missing_files(section)
         if all(file.is_absolute() and file.is_file() for file in named_files(section)):
             try:
                 check()
@@ -47,6 +50,17 @@ def _checks(study: Study) -> Iterator[tuple[str, object, Callable[[], object]]]:
     for name, predictor in study.predictors.items():
         if not predictor.derive:
             yield f"predictors.{name}", predictor, partial(_check_predictor, predictor, study)
+    for name, product in study.validation.products.items():
+        yield f"validation.products.{name}", product, partial(_check_predictor, product, study)
+    for number, source in enumerate(study.outside or []):
+        yield (
+            f"validation.holdout.observations[{number}]",
+            source,
+            partial(_check_source, source, study),
+        )
+    for name, model in study.models.items():
+        if isinstance(model, EstimatorSettings):
+            yield f"models.{name}", None, partial(build_estimator, model)
     if regions := study.regions:
         yield (
             "regions",
@@ -56,8 +70,13 @@ def _checks(study: Study) -> Iterator[tuple[str, object, Callable[[], object]]]:
 
 
 def _check_source(source: Source, study: Study) -> None:
-    list(find_samples(source, wanted_samples(source, study.time is not None, ())))
-    find_stations(source, wanted_stations(source, ()))
+    listed = {
+        role
+        for found in find_stations(source, wanted_stations(source, ()))
+        for role in found.header.positions
+    }
+    for found in find_samples(source, wanted_samples(source, study.time is not None, ())):
+        require_filtered_columns({*found.header.positions, *listed}, source, found.part.label)
 
 
 def _check_layer(layer: GeoFile) -> None:

@@ -140,7 +140,7 @@ def test_amounts_keep_their_total(tmp_path, resolution, monkeypatch):
     people = np.random.default_rng(0).exponential(100, (30, 30))
     people[people < 40] = np.nan
     grid = grid_of((0, 40, 30, 70), resolution)
-    density = layer_of(geotiff(tmp_path / "a.tif", people, 0, 70), grid, per="cell", fill=0)
+    density = layer_of(geotiff(tmp_path / "a.tif", people, 0, 70), grid, per="cell")
     assert density.values[:, 0] @ grid.area_km2 == pytest.approx(np.nansum(people), rel=1e-3)
 
 

@@ -1,9 +1,14 @@
+import gzip
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from builders import geotiff, grid_of, layer_of, netcdf
 
 from tracescape.errors import UserError
+from tracescape.grids.derived import derive_layer
 from tracescape.periods import periods
 from tracescape.study.time import Time
 
@@ -94,3 +99,58 @@ def test_a_monthly_layer_must_cover_the_period(tmp_path):
     )
     with pytest.raises(UserError, match=r"a\.nc .* lacks 4 of the study's months, from 2002-09"):
         by_period(path)
+
+
+def test_months_without_a_leading_zero_keep_their_order_and_their_year(tmp_path):
+    for month in range(1, 13):
+        geotiff(tmp_path / f"rain_2001_{month}.tif", np.full((2, 2), month))
+    year = Time(start=2001, end=2001)
+    assert (
+        by_period(tmp_path / "*.tif", year)
+        == by_period(tmp_path / "*.tif", year, steps="normal")
+        == [*range(1, 13)]
+    )
+    assert by_period(tmp_path / "*.tif", None, aggregate="sum") == [78]
+    with pytest.raises(UserError, match="lacks 12"):
+        by_period(tmp_path / "*.tif")
+
+
+def test_daily_values_are_screened_and_the_missing_share_is_kept(tmp_path):
+    days = pd.date_range("2001-01-01", "2001-02-28")
+    cloud = np.zeros((59, 2, 2))
+    cloud[:10], cloud[31:, 0, 0] = 0.9, 0.9
+    dims = ("time", "lat", "lon")
+    variables = {"no2": (dims, np.where(cloud > 0.5, 99, 2.0)), "cloud": (dims, cloud)}
+    xr.Dataset(variables, {"time": days, "lat": [1.5, 0.5], "lon": [0.5, 1.5]}).to_netcdf(
+        tmp_path / "a.nc"
+    )
+    time = Time(start="2001-01", end="2001-02")
+    layer = layer_of(
+        tmp_path / "a.nc", GRID, time, variable="no2", screen={"cloud": [None, 0.5]}, fill="none"
+    )
+    np.testing.assert_array_equal(layer.values, [[2, np.nan], [2, 2], [2, 2], [2, 2]])
+    assert layer.missing_share == pytest.approx(np.array([38, 10, 10, 10]) / 59)
+
+
+def test_cru_files_and_saturation_pressure(tmp_path):
+    dims, time = ("time", "lat", "lon"), ("time", [36905, 36935], {"units": "days since 1900-1-1"})
+    variables = {
+        "tmp": (dims, np.full((2, 2, 2), 20.0), {"units": "degrees Celsius"}),
+        "stn": (dims, np.ones((2, 2, 2), int)),
+    }
+    xr.Dataset(variables, {"time": time, "lat": [0.5, 1.5], "lon": [0.5, 1.5]}).to_netcdf(
+        tmp_path / "a.nc"
+    )
+    (tmp_path / "cru_ts4.05.1901.2020.tmp.dat.nc.gz").write_bytes(
+        gzip.compress((tmp_path / "a.nc").read_bytes())
+    )
+    celsius = layer_of(tmp_path / "*.gz", GRID, Time(start="2001-01", end="2001-02"))
+    for layer in (celsius, replace(celsius, values=celsius.values + 273.15, unit="K")):
+        pressure = derive_layer("e", "saturation_vapour_pressure", GRID, None, None, layer)
+        assert pressure.values == pytest.approx(
+            23.38, abs=0.01
+        )  # the tabled value at 20 °C is 23.39 hPa
+    with pytest.raises(UserError, match="`unit`"):
+        derive_layer(
+            "e", "saturation_vapour_pressure", GRID, None, None, replace(celsius, unit="K")
+        )

@@ -7,9 +7,10 @@ import rasterio
 import xarray as xr
 from builders import grid_of
 
+from tracescape.grids.layer import Layer
+from tracescape.grids.outlining import read_zones
 from tracescape.maps.assembly import write_map
-from tracescape.maps.cube import Cube, PredictedBlock
-from tracescape.maps.outlining import read_zones
+from tracescape.maps.cube import Cube, Piece
 from tracescape.maps.regions import hotspots, regional_table
 from tracescape.maps.summaries import latitude_profile, summarise
 from tracescape.models.calibration import Calibration
@@ -27,7 +28,7 @@ VALUES = (np.repeat([1, 2], 12)[:, None] * [1, 2, 3, 4]).astype(np.float32)
 def cube_of(values):
     plain = Calibration.of(Transform(None, 0, 10), np.linspace(-1, 1, 101))
     return Cube(
-        PredictedBlock(p, c, values[p : p + 10, c : c + 3], plain)
+        Piece(np.arange(24)[p : p + 10], c, values[p : p + 10, c : c + 3], plain)
         for p in (0, 10, 20)
         for c in (0, 3)
     )
@@ -65,6 +66,19 @@ def test_means_changes_and_the_latitude_profile():
     assert latitude_profile(maps["mean"], GRID)[
         ["lat", "mean"]
     ].to_numpy().ravel() == pytest.approx([15, 5.25, 45, 2.25])
+
+
+def test_amounts_weight_the_means_and_seasons_divide():
+    values = np.tile(np.arange(1, 13, dtype=np.float32), 2)[:, None] * np.ones(4, np.float32)
+    rain = Layer("rain", np.tile(np.float32([3, *[0] * 10, 1]), (4, 1)), "normal")
+    seasons = {"winter": [12, 1, 2], "summer": [6, 7, 8]}
+    plain, weighted = (
+        summarise(cube_of(values), periods(TIME), None, seasons, ("winter", "summer"), a)
+        for a in (None, rain)
+    )
+    assert plain.maps["ratio"] == pytest.approx([5 / 7] * 4)
+    assert weighted.annual == pytest.approx(np.full((2, 4), 15 / 4))
+    assert weighted.maps["summer"] == pytest.approx([7] * 4)
 
 
 def test_regions_are_weighted_by_the_area_that_they_cover(tmp_path):

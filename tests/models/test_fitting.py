@@ -7,7 +7,7 @@ from scipy import stats
 
 from tracescape.errors import UserError
 from tracescape.models.calibration import Calibration
-from tracescape.models.fitting import fit_model
+from tracescape.models.fitting import Learner
 from tracescape.models.transform import Transform
 from tracescape.study.models import ForestSettings
 from tracescape.study.target import Target
@@ -49,6 +49,8 @@ def test_the_order_of_class_codes_means_nothing():
     y, predictions = random.normal(size=8)[member] + random.normal(0, 0.1, 300), []
     for codes in (np.arange(8), random.permutation(8) * 10):
         samples = samples_of(codes[member, None], y, categorical=[0])
-        fitted = fit_model(ForestSettings(trees=10), Target(name="y", unit="1"), samples, 0, 1)
-        predictions.append(fitted.scorer.scores(samples.block(), 1))
+        fitted = Learner.of(
+            ForestSettings(trees=10), Target(name="y", unit="1"), samples
+        ).fit_pooled(samples, 0, 1)
+        predictions.append(fitted.scores(samples.block(), 1))
     np.testing.assert_array_equal(*predictions)

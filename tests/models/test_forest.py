@@ -7,8 +7,9 @@ from sklearn.tree import DecisionTreeRegressor
 from tracescape import store
 from tracescape.folds.block import Block
 from tracescape.grids.layer import Layer
-from tracescape.models.forest import Forest, pack_tree
-from tracescape.models.growing import Growth, bag, grow_forest
+from tracescape.models import boosting
+from tracescape.models.forest import Forest, pack_trees
+from tracescape.models.growing import bags, grow_forests
 from tracescape.models.random_forest import RandomForest
 from tracescape.periods import periods
 from tracescape.study.models import ForestSettings
@@ -41,7 +42,7 @@ def test_predictions_equal_scikit_learn(tmp_path, last_month, blank_share):
     peer = RandomForestRegressor(20, max_features=2, random_state=0).fit(
         train, np.nansum(train[:, :3], axis=1) + random.normal(size=500)
     )
-    store.save(Forest.of([pack_tree(tree.tree_) for tree in peer]), tmp_path / "forest")
+    store.save(pack_trees([tree.tree_ for tree in peer]), tmp_path / "forest")
     ours = store.load(Forest, tmp_path / "forest").predict(
         Block.of_cells(layers, grid, slice(None), times), threads=2
     )
@@ -57,7 +58,7 @@ def friedman(rows, seed=0):
 def test_a_forest_is_as_accurate_as_scikit_learns_and_ignores_threads():
     (x, y), (new_x, new_y) = friedman(800), friedman(800, 1)
     ours = [
-        grow_forest(x, y, Growth(120, 2, 5), 7, threads).totals(new_x) / 120 for threads in (1, 3)
+        grow_forests(x, y, 120, 2, [5], 7, threads)[0].totals(new_x) / 120 for threads in (1, 3)
     ]
     peer = RandomForestRegressor(120, max_features=2, min_samples_split=5, random_state=0).fit(x, y)
     np.testing.assert_array_equal(*ours)
@@ -68,17 +69,35 @@ def test_out_of_bag_tuning_equals_a_plain_loop():
     x, y = friedman(200)
     model = RandomForest(ForestSettings(trees=[10, 30], mtry=[1, 4], tune="oob"))
     model.fit(samples_of(x, y), 3, 1)
-    for growth, error in model.errors.items():
+    for tried in model.tuning:
         votes = []
-        for number in range(growth.trees):
+        for number, counts in enumerate(bags(3, slice(tried["trees"]), 200)):
             tree = DecisionTreeRegressor(
-                max_features=growth.mtry, min_samples_split=5, random_state=3 + number
+                max_features=tried["mtry"], min_samples_split=5, random_state=3 + number
             )
-            counts = bag(3, number, 200)
             votes.append(np.ma.masked_where(counts > 0, tree.fit(x, y, counts).predict(x)))
-        assert error == pytest.approx(np.abs(np.ma.mean(votes, axis=0) - y).mean(), rel=1e-5)
-    assert model.growth == Growth(30, 4, 5)
+        assert tried["mae"] == pytest.approx(np.abs(np.ma.mean(votes, axis=0) - y).mean(), rel=1e-5)
+    assert model.choice == {"trees": 30, "mtry": 4, "node_size": 5}
     assert len(model.forest) == 30
+
+
+def test_cut_trees_and_impurity_equal_scikit_learn():
+    x, y = friedman(300)
+    deep, shallow = (DecisionTreeRegressor(min_samples_split=size).fit(x, y) for size in (2, 25))
+    cut = pack_trees([deep.tree_], 25)
+    np.testing.assert_allclose(cut.totals(x), shallow.predict(x), rtol=1e-6)
+    np.testing.assert_allclose(cut.gains / cut.gains.sum(), shallow.feature_importances_)
+
+
+@pytest.mark.parametrize("library", ["gbdt", "xgboost"])
+def test_packed_boosting_equals_its_library(library):
+    x, y = friedman(500)
+    x, y = np.where(x > 0.95, np.nan, x).round(2), y - y.mean()
+    model = getattr(boosting, f"fit_{library}")(x, y, 40, 4, 0.1, 0)
+    expected = model.predict(x) if library == "gbdt" else model.inplace_predict(x)
+    np.testing.assert_allclose(
+        Forest.of(getattr(boosting, f"pack_{library}")(model)).totals(x), expected, atol=1e-5
+    )
 
 
 def test_tuning_holds_out_stations_by_default():
@@ -88,5 +107,5 @@ def test_tuning_holds_out_stations_by_default():
     for settings in (ForestSettings(trees=[5, 20]), ForestSettings(trees=[5, 20], tune="oob")):
         model = RandomForest(settings)
         model.fit(samples, 0, 1)
-        errors[settings.tune] = min(model.errors.values())
+        errors[settings.tune] = min(tried["mae"] for tried in model.tuning)
     assert errors["oob"] < 0.1 < 0.6 < errors["station"]

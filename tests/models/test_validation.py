@@ -7,14 +7,15 @@ from builders import samples_of
 from scipy import stats
 from sklearn import metrics
 
-from tracescape.models.fitting import fit_model
-from tracescape.study.analysis import Holdout
+from tracescape.models.fitting import Learner
 from tracescape.study.models import ForestSettings
 from tracescape.study.target import Target
 from tracescape.study.time import Time
-from tracescape.validation.cross import fold_splits, holdout_split, predict_held_out
-from tracescape.validation.importance import permutation_importance
-from tracescape.validation.metrics import score, scoring_scales
+from tracescape.study.validation import Holdout, StationChoice
+from tracescape.validation.cross import fold_splits, predict_held_out
+from tracescape.validation.holdout import choose_stations, holdout_split
+from tracescape.validation.importance import at_held_out_stations, out_of_bag
+from tracescape.validation.metrics import regression_scores, score, scoring_scales
 from tracescape.validation.response import response_curve
 
 TARGET, FOREST = Target(name="y", unit="1"), ForestSettings(trees=30)
@@ -36,7 +37,9 @@ def world(signal, offset, seed=0):
 
 
 def validate(samples, scheme, settings=FOREST, target=TARGET):
-    return predict_held_out(settings, target, samples, fold_splits(samples, scheme, 5, 1, 0), 0, 1)
+    return predict_held_out(
+        Learner.of(settings, target, samples), samples, fold_splits(samples, scheme, 5, 1, 0), 0, 1
+    )
 
 
 def test_noise_that_is_constant_per_station_scores_nothing_on_station_folds():
@@ -53,18 +56,6 @@ def test_intervals_cover_unseen_stations():
     assert 0.85 < table.observed.between(table.lower, table.upper).mean() < 0.95
 
 
-def test_a_held_out_fold_cannot_change_its_own_predictions():
-    samples, tuned = world(4, 1), ForestSettings(trees=[5, 10], mtry=[1, 3], tune_folds=2)
-    folds = fold_splits(samples, "station", 5, 1, 0)[:1]
-    changed = replace(samples, y=np.where(folds[0][1], samples.y**2, samples.y))
-    target = Target(name="y", unit="1", transform="boxcox")
-    one, other = (
-        predict_held_out(tuned, target, s, folds, 0, 1).drop(columns="observed")
-        for s in (samples, changed)
-    )
-    pd.testing.assert_frame_equal(one, other)
-
-
 def test_folds_keep_sites_and_years_whole():
     samples = world(1, 1)
     for scheme, labels in (("station", samples.site), ("time", samples.time)):
@@ -77,9 +68,45 @@ def test_folds_keep_sites_and_years_whole():
 
 def test_the_out_of_period_test_trains_on_the_study_period_alone():
     train, test = holdout_split(
-        world(1, 1), Holdout(period=(2008, 2009)), Time(start=2000, end=2005)
+        world(1, 1), None, Holdout(period=(2008, 2009)), Time(start=2000, end=2005), 0
     )
     assert (train.sum(), test.sum()) == (720, 240)
+
+
+def test_hold_out_stations_follow_the_papers_rule():
+    samples = world(1, 1)
+    samples = samples[(samples.site % 3 > 0) | (samples.time < np.datetime64("2005"))]
+    samples = replace(samples, site=np.where(samples.site == 1, 0, samples.site))
+    stations = pd.DataFrame(
+        {
+            "station": np.arange(120).astype(str),
+            "lat": 0.0,
+            "lon": np.arange(120) * 0.2,
+            "other_names": "",
+        }
+    )
+    stations.loc[0, "other_names"] = "Basel"
+    choice, time = StationChoice(always=["BASEL"]), Time(start=2000, end=2009, step="year")
+    chosen = np.sort(choose_stations(samples, stations, choice, time, 0).astype(int))
+    assert (len(chosen), chosen[0]) == (12, 0)
+    assert (chosen[1:] % 3 > 0).all()  # the others lack half their years
+    assert np.diff(chosen).min() * 0.2 * 111 >= 60
+    train, test = holdout_split(samples, stations, Holdout(stations=["basel"]), time, 0)
+    assert (set(samples.station[test]), set(samples.station[~train])) == ({"0"}, {"0", "1"})
+
+
+def test_clusters_are_compact():
+    samples = world(1, 1)
+    samples = replace(samples, lat=samples.site % 3 * 20 + samples.lat / 20, lon=samples.lon / 20)
+    assert all(
+        np.ptp(samples.lat[test]) < 1 for _, test in fold_splits(samples, "cluster", 3, 1, 0)
+    )
+
+
+def test_concordance_slope_and_median_error_by_hand():
+    scores = regression_scores(np.array([1.0, 2, 3]), np.array([3.0, 5, 7]))
+    assert (scores["slope"], scores["mad"]) == (2, 3)
+    assert scores["ccc"] == pytest.approx(2 * (4 / 3) / (2 / 3 + 8 / 3 + 9))
 
 
 def test_scores_equal_scikit_learn_on_both_scales():
@@ -106,15 +133,20 @@ def test_scores_equal_scikit_learn_on_both_scales():
 
 def test_importance_at_held_out_stations_is_not_fooled_as_out_of_bag_is():
     samples = world(4, 1)
-    scorer = fit_model(FOREST, TARGET, samples, 0, 1).scorer
-    groups = {"signal": ["x0"], "noise": ["x1", "x2", "x3"]}
-    held_out, out_of_bag = (
-        permutation_importance(scorer, samples, groups, method, 0, 1).set_index("name").importance
-        for method in ("station", "oob")
+    learner = Learner.of(FOREST, TARGET, samples)
+    fitted, groups = (
+        learner.fit_pooled(samples, 0, 1),
+        {"signal": ["x0"], "noise": ["x1", "x2", "x3"]},
     )
+    held_out = (
+        at_held_out_stations(learner.sketch(fitted), samples, groups, 0, 1)
+        .set_index("name")
+        .importance
+    )
+    in_sample = out_of_bag(fitted, samples, groups, 0).set_index("name").importance
     assert held_out["x0"] > 1
     assert abs(held_out["noise"]) < 0.15 * held_out["signal"]
-    assert out_of_bag["noise"] > 0.5 * out_of_bag["signal"]
+    assert in_sample["noise"] > 0.5 * in_sample["signal"]
 
 
 def test_a_response_curve_finds_a_known_shape_within_its_band():

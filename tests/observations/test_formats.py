@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from builders import observe, text_file
 
+from tracescape.errors import UserError
 from tracescape.study.time import Time
 
 COLUMNS = (
@@ -132,3 +133,42 @@ def test_real_files_lose_no_row(data, file, layout, parameter, unit, wanted, lea
     used = result.values.n_samples.sum()
     assert used + len(result.rejected) == wanted
     assert used >= least_used
+
+
+def test_wqp_fractions_and_media_are_not_mixed(tmp_path):
+    header = "Location_Identifier,Location_Latitude,Location_Longitude,Activity_StartDate,Result_Characteristic,Result_SampleFraction,Result_Measure,Result_MeasureUnit\n"
+    rows = ["Total,1,mg/L as P", "Dissolved,0.1,mg/L as P", "Total,<50,mg/kg as P"]
+    path = text_file(
+        tmp_path / "a.csv", header + "".join(f"W,1,1,2020-01-01,Phosphorus,{row}\n" for row in rows)
+    )
+    source = {"path": path, "format": "wqp", "parameter": "Phosphorus"}
+    with pytest.raises(UserError, match=r"where: \{Result_SampleFraction"):
+        observe(source, unit="mg/L as P")
+    assert (
+        observe(
+            {**source, "where": {"Result_SampleFraction": "Total"}}, unit="mg/L as P"
+        ).values.value.item()
+        == 1
+    )
+
+
+@pytest.mark.parametrize("a_sheet_a_species", [False, True])
+def test_nndmn_workbooks(tmp_path, a_sheet_a_species):
+    rows = pd.DataFrame(
+        {"Site code": "NC1", "Year": 2020, "Month": [1, 2], "NH3": 9, "pNO3": [2.5, None]}
+    )
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"Site code": ["NC1"], "Latitude (°N)": 40, "Longitude (°E)": 116}).to_excel(
+            book, sheet_name="Sites"
+        )
+        if a_sheet_a_species:
+            for name in ("NH3", "pNO3"):
+                rows.iloc[:, :3].assign(Concentration=rows[name]).to_excel(book, sheet_name=name)
+        else:
+            rows.to_excel(book, sheet_name="Concentrations")
+            rows.assign(pNO3=99).to_excel(book, sheet_name="Dry deposition")
+    result = observe(
+        {"path": tmp_path / "a.xlsx", "format": "nndmn", "parameter": "pNO3"}, unit="ug/m3 as N"
+    )
+    assert result.values[["lat", "lon", "value"]].to_numpy().tolist() == [[40, 116, 2.5]]
+    assert list(result.rejected.reason) == ["no value"]

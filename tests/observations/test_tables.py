@@ -11,6 +11,7 @@ import xlwt
 from builders import observe, text_file
 
 from tracescape.errors import UserError
+from tracescape.observations.merge import COLUMNS
 from tracescape.study.time import Time
 
 HEADER = ["station", "date", "lat", "lon", "value"]
@@ -34,7 +35,9 @@ def read(path, **settings):
 
 
 def rows_of(observations):
-    table = observations.values.assign(time=observations.values.time.dt.strftime("%Y-%m-%d"))
+    table = observations.values[COLUMNS].assign(
+        time=observations.values.time.dt.strftime("%Y-%m-%d")
+    )
     return list(table.itertuples(index=False, name=None))
 
 
@@ -175,3 +178,12 @@ def test_a_damaged_file_is_named(tmp_path, name):
     (tmp_path / name).write_bytes(gzip.compress(CLEAN.encode())[:40])
     with pytest.raises(UserError, match=f"{name} cannot be read"):
         read(tmp_path / name)
+
+
+def test_columns_that_change_a_values_meaning_are_never_passed_over(tmp_path):
+    text = "date,lat,lon,value,unit,qualifier,parameter\n2020-01-01,1,1,1000,ug/L,<,NO3\n"
+    path = text_file(tmp_path / "a.csv", text)
+    assert read(path).values.value.item() == 0.5
+    assert read(path, columns={"unit": ""}).values.value.item() == 500
+    with pytest.raises(UserError, match="several parameters"):
+        read(text_file(path, text + "2020-01-01,1,1,100,mg/L,,Cl\n"))

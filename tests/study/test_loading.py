@@ -50,9 +50,11 @@ def test_every_problem_is_named_at_once(tmp_path):
         ("  area: {derive: upstream_area}", "needs a `flow`"),
         ("  c: {path: c.tif, categorical: true, resample: bilinear}", "cannot be interpolated"),
         ("  c: {url: 'http://127.0.0.1/c.tif'}", "needs a `sha256`"),
+        ("models: {xgbost: }", 'Did you mean "xgboost"'),
+        ("models: {rf: {train_on: ANIP}}", 'no source has the `network` "ANIP"'),
         ("name: ../elsewhere", "only letters"),
         ("models: {rf: {mtry: 3}}", "only 1 predictors"),
-        ("trend: {periods: [[2001, 2002]]}", "too short"),
+        ("trend: {periods: [[2001, 2001]]}", "too short"),
         ("validation: {schemes: [holdout]}", "needs a `holdout`"),
     ],
 )

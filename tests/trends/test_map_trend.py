@@ -29,17 +29,17 @@ def test_a_part_year_does_not_turn_the_seasons_into_a_trend():
     assert np.abs(annual_anomalies(seasons, TIMES[3:-5])).max() < 1e-6
 
 
-def test_a_slope_of_pure_station_noise_holds_up_one_time_in_twenty():
+def test_a_slope_of_pure_station_noise_seldom_holds_up():
     random = np.random.default_rng(0)
     stations = random.normal(size=(40, 10, 3000))
-    halves = [
-        (stations[p[:20]].mean(0) - stations[p[20:]].mean(0)) / 2
-        for p in (random.permutation(40) for _ in range(8))
-    ]
-    annual = stations.mean(axis=0)
-    slope = np.polyfit(np.arange(10), annual, 1)[0]
-    assert 0.035 < holds_up(slope, annual, np.array(halves), 0.05).mean() < 0.075
-    assert (
-        holds_up(slope + 0.1, annual + 0.1 * np.arange(10)[:, None], np.array(halves), 0.05).mean()
-        > 0.95
+    halves = np.array(
+        [
+            stations[half].mean(0)
+            for _ in range(10)
+            for half in random.permutation(40).reshape(2, 20)
+        ]
     )
+    slope = np.polyfit(np.arange(10), stations.mean(axis=0), 1)[0]
+    # Alone it lets one in six through. `significant` also needs the series' own test.
+    assert holds_up(slope, halves).mean() < 0.2
+    assert holds_up(slope + 0.1, halves + 0.1 * np.arange(10)[:, None]).mean() > 0.95

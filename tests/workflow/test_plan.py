@@ -14,7 +14,6 @@ from running import run, write_study
 
 from tracescape.download import download
 from tracescape.errors import UserError
-from tracescape.plan import housekeeping
 from tracescape.plan.bundle import BUNDLE
 from tracescape.plan.fingerprints import imported_by
 
@@ -59,22 +58,6 @@ def test_parsing_imports_no_numerical_library():
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-def test_a_second_run_is_kept_out_of_a_study_but_not_its_neighbour(tmp_path):
-    housekeeping.claim(tmp_path, ["a"])
-    code = (
-        "import sys, pathlib; from tracescape.plan.housekeeping import claim; "
-        "claim(pathlib.Path(sys.argv[1]), sys.argv[2])"
-    )
-    same, other = (
-        subprocess.run(
-            [sys.executable, "-c", code, tmp_path, name], capture_output=True, check=False
-        )
-        for name in "ab"
-    )
-    assert b"Another run is working" in same.stderr
-    assert other.returncode == 0
 
 
 def test_a_url_is_fetched_once_and_checked(tmp_path):

@@ -2,12 +2,17 @@
 
 import os
 import shutil
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from builders import geotiff
 from running import published, run, tracescape, write_study
+
+from tracescape.plan.bundle import BUNDLE
 
 
 @pytest.fixture
@@ -95,3 +100,44 @@ def test_a_users_error_ends_the_output_without_a_traceback(tmp_path, sections):
     listed = tracescape("check", study, succeeds=False).stderr
     assert "observations[0]: " in listed
     assert "predictors.rain: rain.tif" in listed
+
+
+def test_one_value_refits_only_its_year_of_a_per_period_model(tmp_path, sections):
+    sections["models"] = {"rf_monthly": {"trees": 5, "min_stations": 5}}
+    study = write_study(tmp_path, **sections)
+    run(study, tmp_path / "out", "--target", "maps")
+    table = pd.read_csv(tmp_path / "samples {1}.csv")
+    table.loc[14, "value"] = 50
+    table.to_csv(tmp_path / "samples {1}.csv", index=False)
+    jobs = run(study, tmp_path / "out", "--target", "maps")
+    assert {job for job in jobs if "map_year" in job or "fit_model" in job} == {
+        "map_year/base/rf_monthly/2001"
+    }
+    run(study, tmp_path / "clean", "--target", "maps")
+    assert published(tmp_path / "out/small") == published(tmp_path / "clean/small")
+
+
+def test_plain_snakemake_finishes_after_a_kill(tmp_path, sections):
+    sections |= {"validation": [], "trend": False}
+    write_study(tmp_path, **sections)
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "-s",
+        BUNDLE / "Snakefile",
+        "--cores",
+        "1",
+        "--config",
+        "study=study.yaml",
+        "results=out",
+    ]
+    with subprocess.Popen(
+        command, cwd=tmp_path, start_new_session=True, stderr=subprocess.PIPE, text=True
+    ) as first:
+        next(line for line in first.stderr if "Finished" in line)
+        second = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        os.killpg(first.pid, signal.SIGKILL)
+    assert "Another run is working" in second.stderr
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    assert (tmp_path / "out/small/report.html").exists()

@@ -5,17 +5,14 @@ import pandas as pd
 import pytest
 import xarray as xr
 import yaml
-from running import run, tracescape, write_study
+from running import demo, run, write_study
 
 from tracescape.demo.stream_nitrogen import generate
 from tracescape.plan.bundle import RECIPES
 
 
 def test_the_demo_recovers_its_truth(tmp_path):
-    tracescape(
-        "demo", "--results", tmp_path, "--cores", 1, "--", "--config", "recipes=stream-nitrogen"
-    )
-    folder = tmp_path / "stream-nitrogen"
+    folder = demo(tmp_path, "stream-nitrogen")
     maps = xr.load_dataset(folder / "maps/rf.nc")
     truth = xr.load_dataset(folder / "synthetic/data/truth.nc").sel(time=maps.time)
     assert xr.corr(np.log(maps.prediction), np.log(truth.concentration)) > 0.85

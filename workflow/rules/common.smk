@@ -7,10 +7,10 @@
 import re
 from pathlib import Path
 
-from tracescape.plan.blocks import cell_ranges
+from tracescape.plan.blocks import Plan
 from tracescape.plan.housekeeping import share_compiled_code
-from tracescape.plan.inputs import named_files
 from tracescape.plan.results import report_sources, results_of, summary_maps, trend_maps
+from tracescape.study.models import ForestSettings
 
 share_compiled_code()
 setting, fingerprint = RUN.setting, RUN.fingerprint
@@ -41,39 +41,13 @@ def raw(*sections):
         files = [RUN.raw_files(section, wildcards) for section in sections]
         # Snakemake would take braces in a name for a wildcard.
         supplied = [ancient(str(f)) for own, _ in files for f in own if "{" not in str(f)]
-        return supplied + [str(file) for _, made in files for file in made]
+        return supplied + sorted({str(file) for _, made in files for file in made})
 
     return find
 
 
-def readings(wildcards):
-    count = len(RUN.studies[wildcards.study].observations)
-    return [f"{wildcards.study}/work/sources/{number}.joblib" for number in range(count)]
-
-
-def layers(wildcards):
-    names = RUN.studies[wildcards.study].features
-    return [f"{wildcards.study}/work/layers/base/{name}.joblib" for name in names]
-
-
-def fold_predictions(wildcards):
-    study = RUN.studies[wildcards.study]
-    return [
-        f"{study.name}/work/validation/{model}/{scheme}-{repeat}.parquet"
-        for model in study.models
-        for scheme, repeat in study.validation.draws()
-    ]
-
-
 def plan_of(name):
-    return Path(checkpoints.match_predictors.get(study=name).output.plan)
-
-
-def blocks(wildcards):
-    study = RUN.studies[wildcards.study]
-    ranges = cell_ranges(plan_of(study.name), len(study.time or [0]), RUN.values_per_block)
-    model = wildcards.get("model", study.first_model)
-    return [f"{study.name}/work/blocks/base/{model}/{cells}.joblib" for cells in ranges]
+    return Plan.read(Path(checkpoints.match_predictors.get(study=name).output.plan))
 
 
 def target_files(target, name):
@@ -103,8 +77,10 @@ def of_predictors(wanted):
 
 def threads_to_fit(wildcards):
     """Small studies do better with several jobs side by side."""
-    samples = Path(wildcards.study, "work", "samples.joblib")
-    return 8 if samples.exists() and samples.stat().st_size > 2_000_000 else 1
+    plan, study = Path(wildcards.study, "work", "plan.json"), RUN.studies[wildcards.study]
+    model = study.models[wildcards.model]
+    in_parallel = isinstance(model, ForestSettings) and not model.per_period
+    return 8 if in_parallel and plan.exists() and Plan.read(plan).rows > 15_000 else 1
 
 
 def memory(base_mb, per_input_mb=0):

@@ -1,8 +1,5 @@
 # Raw files that are fetched or generated.
 
-from tracescape.plan.bundle import BUNDLE
-from tracescape.plan.fingerprints import code_digest
-
 
 rule download:
     output:
@@ -21,23 +18,19 @@ rule download:
         "../../scripts/download.py"
 
 
-for recipe, demo in RUN.demos.items():
-
-    rule:
-        name:
-            f"generate_{recipe.replace('-', '_')}"
-        output:
-            [str(file) for file in named_files(demo)],
-        log:
-            f"{recipe}/work/logs/generate_demo.log",
-        conda:
-            "../../envs/geo.yaml"
-        threads: 1
-        resources:
-            mem_mb=1000,
-        params:
-            recipe=recipe,
-            folder=lambda wildcards, output: str(Path(output[0]).parents[1]),
-            fingerprint=code_digest(BUNDLE / "scripts" / "generate_demo.py"),
-        script:
-            "../../scripts/generate_demo.py"
+# A recipe may name its files by a glob, so a stamp stands for them all.
+rule generate_demo:
+    output:
+        stamp="{study}/synthetic/README.txt",
+    log:
+        "{study}/work/logs/generate_demo.log",
+    conda:
+        "../../envs/geo.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        recipe=lambda wildcards: wildcards.study,
+        fingerprint=fingerprint("generate_demo"),
+    script:
+        "../../scripts/generate_demo.py"

@@ -3,7 +3,7 @@
 
 rule predict_block:
     input:
-        fitted=work("models/{model}.joblib"),
+        fitted="{study}/work/models/{model}.joblib",
         grid="{study}/work/grid.joblib",
         layers=layers,
     output:
@@ -20,6 +20,34 @@ rule predict_block:
         fingerprint=fingerprint("predict_block"),
     script:
         "../../scripts/predict_block.py"
+
+
+# The digest of the year's own rows decides whether it runs again, not the table of all years.
+rule map_year:
+    input:
+        samples=ancient("{study}/work/samples.joblib"),
+        fallback=fallback,
+        grid="{study}/work/grid.joblib",
+        layers=layers,
+    output:
+        block="{study}/work/years/{scenario}/{model}/{year}.joblib",
+        details="{study}/work/years/{scenario}/{model}/{year}.json",
+    log:
+        "{study}/work/logs/map_year/{scenario}/{model}/{year}.log",
+    conda:
+        "../../envs/models.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1),
+    params:
+        rows=lambda w: plan_of(w.study).years[w.year]["digest"],
+        settings=setting("models.{model}"),
+        target=setting("target"),
+        time=setting("time"),
+        seed=setting("seed"),
+        fingerprint=fingerprint("map_year"),
+    script:
+        "../../scripts/map_year.py"
 
 
 rule assemble_map:
@@ -52,8 +80,12 @@ for name, study in RUN.studies.items():
         input:
             blocks=blocks,
             grid="{study}/work/grid.joblib",
+            weights=weights,
         output:
-            **{kind: f"{{study}}/maps/{{model}}.{kind}.tif" for kind in summary_maps(study)},
+            **{
+                key: f"{{study}}/maps/{{model}}{ending}"
+                for key, ending in summary_maps(study).items()
+            },
             summary="{study}/work/summaries/{model}.joblib",
             profile="{study}/maps/{model}.latitude.csv",
         log:
@@ -69,6 +101,8 @@ for name, study in RUN.studies.items():
             time=setting("time"),
             target=setting("target"),
             spans=setting("change_spans"),
+            seasons=setting("seasons"),
+            ratio=setting("ratio"),
             fingerprint=fingerprint("summarise_map"),
         script:
             "../../scripts/summarise_map.py"

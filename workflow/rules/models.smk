@@ -38,7 +38,7 @@ rule fit_model:
         "../../envs/models.yaml"
     threads: threads_to_fit
     resources:
-        mem_mb=memory(1000, 150),
+        mem_mb=memory(1000, 100),
     params:
         settings=setting("models.{model}"),
         target=setting("target"),
@@ -48,9 +48,30 @@ rule fit_model:
         "../../scripts/fit_model.py"
 
 
+rule describe_model:
+    input:
+        years=year_details,
+        pooled=pooled_details,
+    output:
+        details="{study}/models/{model}.json",
+    log:
+        "{study}/work/logs/describe_model/{model}.log",
+    localrule: True
+    conda:
+        "../../envs/tables.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(200),
+    params:
+        fingerprint=fingerprint("describe_model"),
+    script:
+        "../../scripts/describe_model.py"
+
+
 rule explain_model:
     input:
-        fitted=work("models/{model}.joblib"),
+        fitted=first_pooled_fit,
+        details=lambda w: f"{w.study}/models/{RUN.studies[w.study].first_model}.json",
         samples="{study}/work/samples.joblib",
     output:
         importance="{study}/importance.csv",
@@ -63,7 +84,9 @@ rule explain_model:
     resources:
         mem_mb=memory(1000, 1),
     params:
-        settings=setting("importance"),
+        settings=setting(lambda study: study.models[study.first_model]),
+        target=setting("target"),
+        wanted=setting("importance"),
         groups=setting("groups"),
         seed=setting("seed"),
         fingerprint=fingerprint("explain_model"),

@@ -15,37 +15,50 @@ rule read_source:
         mem_mb=memory(1500, 10),
     params:
         source=setting(
-            "observations.{number}", without=["aggregate", "min_samples", "min_coverage"]
+            "observations.{number}",
+            without=["network", "aggregate", "min_samples", "min_coverage"],
         ),
         unit=setting("target.unit"),
         time=setting("data_time"),
-        station_columns=setting(lambda study: sorted(set(study.at_stations.values()))),
+        station_columns=setting("station_columns"),
         fingerprint=fingerprint("read_source", "observations.{number}"),
     script:
         "../../scripts/read_source.py"
 
 
-rule merge_observations:
-    input:
-        readings=readings,
-        grid="{study}/work/grid.joblib",
-        upstream_area=work("upstream_area.joblib", when=lambda study: study.flow),
-    output:
-        observations="{study}/observations.csv",
-        rejected="{study}/rejected.csv",
-        measured="{study}/work/observations.parquet",
-        stations="{study}/work/stations.parquet",
-        tally="{study}/work/tally.json",
-    log:
-        "{study}/work/logs/merge_observations.log",
-    conda:
-        "../../envs/geo.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(1000, 4),
-    params:
-        sources=setting("observations"),
-        time=setting("data_time"),
-        fingerprint=fingerprint("merge_observations"),
-    script:
-        "../../scripts/merge_observations.py"
+# A study says whether it screens, so each gets a rule of its own.
+for name, study in RUN.studies.items():
+
+    rule:
+        name:
+            f"merge_observations_{name}"
+        input:
+            raw=raw("year_weights"),
+            readings=readings,
+            grid="{study}/work/grid.joblib",
+            upstream_area=work("upstream_area.joblib", when=lambda study: study.flow),
+        output:
+            **({"flagged": "{study}/flagged.csv"} if study.screening else {}),
+            observations="{study}/observations.csv",
+            rejected="{study}/rejected.csv",
+            measured="{study}/work/observations.parquet",
+            stations="{study}/work/stations.parquet",
+            tally="{study}/work/tally.json",
+        log:
+            "{study}/work/logs/merge_observations.log",
+        wildcard_constraints:
+            study=re.escape(name),
+        conda:
+            "../../envs/geo.yaml"
+        threads: 1
+        resources:
+            mem_mb=memory(1000, 4),
+        params:
+            sources=setting("observations"),
+            time=setting("data_time"),
+            merging=setting("merge"),
+            screening=setting("screening"),
+            weights=setting("year_weights"),
+            fingerprint=fingerprint("merge_observations", "year_weights"),
+        script:
+            "../../scripts/merge_observations.py"

@@ -1,12 +1,9 @@
 # Each predictor on the grid: resampled and imputed, derived, or accumulated upstream.
 
 
-TRAINING_KEYS = ["group", "local", "at_stations"]
-
-
 rule build_predictor_space:
     input:
-        raw=raw("predictors"),
+        raw=raw("layer_files"),
         grid="{study}/work/grid.joblib",
     output:
         space="{study}/work/predictor_space.joblib",
@@ -18,16 +15,16 @@ rule build_predictor_space:
     resources:
         mem_mb=memory(2000),
     params:
-        predictors=setting("predictors"),
+        predictors=setting("layer_files"),
         time=setting("data_time"),
-        fingerprint=fingerprint("build_predictor_space", "predictors"),
+        fingerprint=fingerprint("build_predictor_space", "layer_files"),
     script:
         "../../scripts/build_predictor_space.py"
 
 
 rule resample_predictor:
     input:
-        raw=raw("predictors.{name}"),
+        raw=raw("layer_files.{name}"),
         grid="{study}/work/grid.joblib",
         space=work(
             "predictor_space.joblib",
@@ -46,10 +43,10 @@ rule resample_predictor:
     resources:
         mem_mb=memory(2000),
     params:
-        predictor=setting("predictors.{name}", without=[*TRAINING_KEYS, "upstream"]),
+        predictor=setting("layer_files.{name}", without=["upstream"]),
         time=setting("data_time"),
         imputation=setting("imputation"),
-        fingerprint=fingerprint("resample_predictor", "predictors.{name}"),
+        fingerprint=fingerprint("resample_predictor", "layer_files.{name}"),
     script:
         "../../scripts/resample_predictor.py"
 
@@ -57,11 +54,7 @@ rule resample_predictor:
 rule derive_predictor:
     input:
         grid="{study}/work/grid.joblib",
-        upstream_area=lambda w: (
-            f"{w.study}/work/upstream_area.joblib"
-            if RUN.section("predictors.{name}.derive", w) == "upstream_area"
-            else []
-        ),
+        source=derived_from,
     output:
         layer="{study}/work/layers/base/{name}.joblib",
         netcdf="{study}/predictors/{name}.nc",
@@ -85,7 +78,7 @@ rule derive_predictor:
 
 rule accumulate_predictor:
     input:
-        raw=raw("predictors.{name}"),
+        raw=raw("layer_files.{name}"),
         grid="{study}/work/grid.joblib",
         network="{study}/work/network.joblib",
     output:
@@ -101,9 +94,9 @@ rule accumulate_predictor:
     resources:
         mem_mb=memory(2000),
     params:
-        predictor=setting("predictors.{name}", without=TRAINING_KEYS),
+        predictor=setting("layer_files.{name}"),
         time=setting("data_time"),
         imputation=setting("imputation"),
-        fingerprint=fingerprint("accumulate_predictor", "predictors.{name}"),
+        fingerprint=fingerprint("accumulate_predictor", "layer_files.{name}"),
     script:
         "../../scripts/accumulate_predictor.py"

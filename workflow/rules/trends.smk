@@ -3,7 +3,7 @@
 
 rule resample_stations:
     input:
-        fitted=work("models/{model}.joblib"),
+        fitted=first_pooled_fit,
         samples="{study}/work/samples.joblib",
         grid="{study}/work/grid.joblib",
         layers=layers,
@@ -17,6 +17,8 @@ rule resample_stations:
     resources:
         mem_mb=memory(1500, 1),
     params:
+        settings=setting("models.{model}"),
+        target=setting("target"),
         time=setting("time"),
         seed=setting("seed"),
         fingerprint=fingerprint("resample_stations"),

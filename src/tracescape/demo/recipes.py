@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tracescape.demo import stream_nitrogen
+from tracescape.demo import air_nitrate, isoscape, stream_nitrogen
 from tracescape.errors import UserError
 from tracescape.plan.bundle import RECIPES
 
-GENERATORS: dict[str, Callable[[Path], None]] = {"stream-nitrogen": stream_nitrogen.generate}
+GENERATORS: dict[str, Callable[[Path], None]] = {
+    "stream-nitrogen": stream_nitrogen.generate,
+    "isoscape": isoscape.generate,
+    "air-nitrate": air_nitrate.generate,
+}
 
 
 def generate(recipe: str, folder: Path) -> None:

@@ -50,6 +50,20 @@ class Block:
         columns = [replace(column, steps=column.steps[which]) for column in self.columns]
         return replace(self, columns=columns, times=self.times[:, which])
 
+    def during(self, periods: Dates) -> tuple[tuple, "Block"]:
+        """The part in some periods, and where it lies in this block's `[place, period]`."""
+        chosen = np.flatnonzero(np.isin(self.times, periods))
+        if len(self.times) > 1:
+            return (chosen, slice(None)), self.places(chosen)
+        return (slice(None), chosen), self.periods(chosen)
+
+    def column_of(self, values: NDArray) -> Column:
+        """A further predictor, from `[place, 1]`, `[1, period]` or `[place, period]`."""
+        steps = np.arange(self.shape[1]).clip(max=values.shape[1] - 1)
+        return Column(
+            np.broadcast_to(values.astype(np.float32), (self.shape[0], values.shape[1])), steps
+        )
+
     def distinct_periods(self) -> tuple["Block", NDArray]:
         """Only the periods whose predictors differ, alike ones together, and each period's among
         them."""

@@ -4,39 +4,98 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tracescape.errors import UserError
-from tracescape.folds.samples import Samples
+from tracescape.folds.samples import Samples, sites_by_period
+from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
+from tracescape.observations.numbers import parse_numbers
+from tracescape.periods import Dates, year_of
+
+FAR_METRES = 300
 
 
 def match_predictors(
     values: pd.DataFrame,
     stations: pd.DataFrame,
+    grid: Grid,
     layers: Sequence[Layer],
     at_stations: Mapping[str, str],
 ) -> Samples:
     """`at_stations` names, by layer, a station column that replaces the cell's value."""
     at = stations.set_index("station").loc[values.station]
     cell, time = at.cell.to_numpy(), values.time.to_numpy().astype("datetime64[D]")
-    x = np.column_stack([layer.at(cell, time) for layer in layers])
+    cell_x = np.column_stack([layer.at(cell, time) for layer in layers])
+    x = cell_x.copy()
     for i, layer in enumerate(layers):
         if layer.name in at_stations:
-            own = at[at_stations[layer.name]].to_numpy(float)
-            if np.isnan(own).all():
-                raise UserError(
-                    f"predictors.{layer.name}.at_stations: no station has a number for "
-                    f'"{at_stations[layer.name]}".'
-                )
+            own = station_numbers(at, at_stations[layer.name])
             x[:, i] = np.where(np.isnan(own), x[:, i], own)
+    kinds = {layer.name: "categorical" if layer.categorical else layer.derived for layer in layers}
     return Samples(
         tuple(layer.name for layer in layers),
-        tuple(layer.categorical for layer in layers),
+        {name: kind for name, kind in kinds.items() if kind},
         x,
         values.value.to_numpy(float),
         values.station.to_numpy(str),
-        cell,
+        at.site.to_numpy(),
         at.lat.to_numpy(),
         at.lon.to_numpy(),
         time,
+        values.network.to_numpy(str),
+        cell_x if at_stations else None,
+        np.column_stack([grid.lat[cell], grid.lon[cell]]) if at_stations else None,
     )
+
+
+def station_numbers(stations: pd.DataFrame, column: str) -> NDArray:
+    values = stations[column]
+    return (
+        values.to_numpy(float)
+        if values.dtype.kind == "f"
+        else parse_numbers(values.fillna(""), None)
+    )
+
+
+def station_table(
+    stations: pd.DataFrame, samples: Samples, at_stations: Mapping[str, str]
+) -> pd.DataFrame:
+    """The stations, with their own predictors beside their cells'."""
+    table = (
+        stations.drop(columns=["cell", "site", "source"])
+        .dropna(axis=1, how="all")
+        .set_index("station")
+    )
+    table["n_values"] = pd.Series(samples.station).value_counts()
+    for name, column in at_stations.items():
+        if np.isnan(own := station_numbers(stations, column)).all():
+            raise UserError(
+                f'predictors.{name}.at_stations: no station has a number for "{column}".'
+            )
+        assert samples.cell_x is not None
+        cells = (
+            pd.Series(samples.cell_x[:, samples.names.index(name)]).groupby(samples.station).mean()
+        )
+        table[f"{name}_of_cell"] = cells
+        if column == "elevation":
+            table["far_from_grid"] = (own - table[f"{name}_of_cell"]).abs() > FAR_METRES
+    return table.reset_index()
+
+
+def yearly_plan(samples: Samples, periods: Dates) -> dict[str, dict]:
+    """What the jobs of a per-period model need to know of each year before they run.
+
+    That is a digest of its rows, and the fewest sites that any period has, by network and in all.
+    """
+    plan = {}
+    for year in np.unique(year_of(periods)):
+        rows = samples[year_of(samples.time) == year]
+        wanted = periods[year_of(periods) == year]
+        networks = {
+            "": rows,
+            **{name: rows[rows.network == name] for name in np.unique(rows.network)},
+        }
+        fewest = {name: int(sites_by_period(part, wanted).min()) for name, part in networks.items()}
+        plan[str(year)] = {"digest": rows.digest(), "fewest_sites": fewest}
+    return plan

@@ -1,5 +1,7 @@
 """The training table: each observation beside its predictors."""
 
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -12,7 +14,7 @@ from tracescape.periods import Dates
 @dataclass(frozen=True)
 class Samples:
     names: tuple[str, ...]  # of the predictors
-    categorical: tuple[bool, ...]
+    kinds: Mapping[str, str]  # `categorical`, or what a predictor is derived as; others are absent
     x: NDArray[np.float32]  # row × predictor
     y: NDArray[np.float64]
     station: NDArray[np.str_]
@@ -20,6 +22,10 @@ class Samples:
     lat: NDArray[np.float64]
     lon: NDArray[np.float64]
     time: Dates
+    network: NDArray[np.str_]
+    # Where stations have predictors of their own: what the map has, at their cells' centres.
+    cell_x: NDArray[np.float32] | None = None
+    cell_position: NDArray[np.float64] | None = None  # row × (lat, lon)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -32,6 +38,26 @@ class Samples:
         columns = [Column(self.x[:, [i]], only_step) for i in range(len(self.names))]
         return Block(columns, self.lat, self.lon, self.time[:, None])
 
+    def as_mapped(self) -> "Samples | None":
+        if self.cell_x is None or self.cell_position is None:
+            return None
+        return replace(
+            self, x=self.cell_x, lat=self.cell_position[:, 0], lon=self.cell_position[:, 1]
+        )
+
+    def digest(self) -> str:
+        """Changes when anything about these rows does."""
+        content = hashlib.sha256(repr((self.names, dict(self.kinds))).encode())
+        for values in self._by_row().values():
+            content.update(
+                "\0".join(values).encode() if values.dtype.kind == "U" else values.tobytes()
+            )
+        return content.hexdigest()
+
     def _by_row(self) -> dict[str, NDArray]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+
+def sites_by_period(samples: Samples, periods: Dates) -> NDArray[np.int64]:
+    return np.array([len(np.unique(samples.site[samples.time == period])) for period in periods])

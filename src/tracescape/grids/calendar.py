@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from tracescape.periods import Dates
 
-_DATE = re.compile(r"(?<!\d)((?:1[89]|2[01])\d\d)(?:[-_.m]?([01]\d)(?:[-_.]?([0-3]\d))?)?(?!\d)")
+_DATE = re.compile(
+    r"(?<!\d)((?:1[89]|2[01])\d\d)(?:(?:[-_.m](?=\d)|(?=\d\d))(\d\d?)(?:[-_.]?(\d\d?))?)?(?!\d)"
+)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
@@ -33,7 +35,7 @@ def decode_times(values: NDArray, units: str, calendar_name: str) -> Dates:
 def dates_in_names(names: Sequence[str]) -> Dates | None:
     """The date that tells names such as `rain_2005-03.tif` apart, if each has one."""
     for matches in zip(*(_DATE.findall(name) for name in names), strict=False):
-        texts = [f"{year}-{month or '01'}-{day or '01'}" for year, month, day in matches]
+        texts = [f"{year}-{month or 1:0>2}-{day or 1:0>2}" for year, month, day in matches]
         if len(set(texts)) == len(names):
             try:
                 return np.array(texts, "datetime64[s]")

@@ -1,12 +1,16 @@
 """Predictors that are computed, not read."""
 
+from dataclasses import replace
 from datetime import date
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape.errors import UserError
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
+from tracescape.observations.units import convert
 from tracescape.periods import period_start, periods, year_of
 from tracescape.study.grids import Derivation
 from tracescape.study.time import Time
@@ -18,17 +22,39 @@ def derive_layer(
     grid: Grid,
     time: Time | None,
     start: date | None,
-    upstream_area: NDArray | None,
+    source: Layer | NDArray | None,
 ) -> Layer:
-    """`start` is the study's, from which months are counted. `time` may begin before it."""
+    """`start` is the study's, from which months are counted. `time` may begin before it.
+
+    `source` is the layer that it comes from, or the upstream areas.
+    """
+    return replace(_derived(name, what, grid, time, start, source), derived=what)
+
+
+def saturation_vapour_pressure(celsius: NDArray) -> NDArray:
+    """Over water, in hPa (Murray 1967)."""
+    return 6.1078 * np.exp(17.2693882 * celsius / (celsius + 237.3))
+
+
+def _derived(
+    name: str, what: Derivation, grid: Grid, time: Time | None, start: date | None, source: Any
+) -> Layer:
     by_cell = {
         "lat": (grid.lat, "degrees_north"),
         "lon": (grid.lon, "degrees_east"),
-        "upstream_area": (upstream_area, "km2"),
+        "upstream_area": (source, "km2"),
     }
     if what in by_cell:
         values, unit = by_cell[what]
         return Layer(name, np.asarray(values, np.float32)[:, None], unit=unit)
+    if what == "saturation_vapour_pressure":
+        return Layer(
+            name,
+            saturation_vapour_pressure(_in_celsius(source)),
+            source.cadence,
+            source.times,
+            "hPa",
+        )
     if what == "month":
         return Layer(name, _everywhere(np.arange(1, 13)), "normal")
     if what == "year":
@@ -37,6 +63,19 @@ def derive_layer(
     starts = periods(time)
     months = (starts.astype("datetime64[M]") - np.array(start, "datetime64[M]")).astype(int)
     return Layer(name, _everywhere(months + 1), "periodic", starts)
+
+
+def _in_celsius(temperature: Layer) -> NDArray:
+    advice = f"Set the `unit` of {temperature.name} to degC or K."
+    try:
+        celsius = convert(np.asarray(temperature.values), temperature.unit, "degC")
+    except UserError:
+        raise UserError(f'"{temperature.unit}" is no known unit of temperature. {advice}') from None
+    if np.nanmax(np.abs(celsius)) > 100:
+        raise UserError(
+            f'{temperature.name} is no air temperature in "{temperature.unit}". {advice}'
+        )
+    return celsius
 
 
 def _everywhere(values: NDArray) -> NDArray[np.float32]:

@@ -21,6 +21,8 @@ class Layer:
     unit: str = ""
     categorical: bool = False
     class_names: tuple[str, ...] = ()  # of each code, where the file names its classes
+    derived: str = ""  # what it is, if it has no file
+    missing_share: NDArray[np.float32] | None = None  # by cell, of the file's steps
     imputed_cells: int = 0  # cells that had a gap filled, at any step
     notes: tuple[str, ...] = ()  # sentences for the report
 

@@ -1,7 +1,9 @@
 """NetCDF grids, whatever their axes are called and however they are ordered."""
 
 import gzip
+import shutil
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import netCDF4
 import numpy as np
@@ -18,6 +20,7 @@ _DEGREES = {
     "X": ("degrees_east", "degree_east", "degrees_e", "degree_e", "degreese", "longitude", "lon"),
     "Y": ("degrees_north", "degree_north", "degrees_n", "degree_n", "degreesn", "latitude", "lat"),
 }
+_CRU_EXTRAS = {"stn", "mae", "maea"}  # station counts and errors, beside each CRU TS variable
 _MAP_AXES = {
     "X": ("x", "projection_x_coordinate", "easting", "rlon"),
     "Y": ("y", "projection_y_coordinate", "northing", "rlat"),
@@ -59,7 +62,11 @@ def open_netcdf(path: Path, name: str | None, crs: str | None, any_variable: boo
 @keep_open
 def _opened(path: Path) -> netCDF4.Dataset:
     if path.suffix == ".gz":
-        return netCDF4.Dataset(path.name, memory=gzip.decompress(path.read_bytes()))
+        # Unpacked to disk, since CRU TS files would fill the memory. It goes when it is closed.
+        with gzip.open(path) as packed, NamedTemporaryFile(suffix=".nc") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+            unpacked.flush()
+            return netCDF4.Dataset(unpacked.name)
     file = netCDF4.Dataset(path)
     # The library reads zeros past the end of a classic file that was cut short.
     sizes = (variable.size * variable.dtype.itemsize for variable in file.variables.values())
@@ -99,6 +106,8 @@ def _pick(
         )
     if name and name not in grids:
         raise UserError(f'{label} has no variable "{name}". {suggest(name, grids)}')
+    if not name and grids.keys() - _CRU_EXTRAS:
+        grids = {key: variable for key, variable in grids.items() if key not in _CRU_EXTRAS}
     if not name and len(grids) > 1 and not any_variable:
         raise UserError(f"{label} has several variables. Set `variable`. {listing(grids)}")
     return grids[name or next(iter(grids))]

@@ -47,7 +47,9 @@ class FlowNetwork:
             totals, area if statistic == "mean" else 1, out=np.empty(totals.shape, np.float32)
         )
         unit = layer.unit if statistic == "mean" else f"{layer.unit} km2".strip()
-        return replace(layer, name=f"{layer.name}_upstream", values=values, unit=unit)
+        return replace(
+            layer, name=f"{layer.name}_upstream", values=values, unit=unit, missing_share=None
+        )
 
 
 @numba.njit(cache=True)

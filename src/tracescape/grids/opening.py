@@ -44,13 +44,22 @@ def _naming(path: Path) -> Iterator[None]:
 
 def _open_file(path: Path, settings: GeoFile, first_layer: bool) -> Raster:
     names: Sequence[str | None] = settings.variable or (None,)
+    screen = settings.screen if isinstance(settings, Predictor) else {}
     with _naming(path):
         parts = [_open_variable(path, name, settings, first_layer) for name in names]
-    _require_one_grid(parts)
+        conditions = [_open_variable(path, name, settings, first_layer) for name in screen]
+    _require_one_grid(parts + conditions)
 
     def reader(*slices: slice) -> NDArray:
         with _naming(path):
             layers = [part.reader(*slices) for part in parts]
+            for condition, (least, most) in zip(conditions, screen.values(), strict=True):
+                values = condition.reader(
+                    slices[0] if condition.count > 1 else slice(1), *slices[1:]
+                )
+                # A blank condition fails, since nothing vouches for the value.
+                passes = values == np.clip(values, least, most)
+                layers = [np.where(passes, layer, np.nan) for layer in layers]
         if settings.nodata is not None:
             layers = [np.where(v == np.float32(settings.nodata), np.nan, v) for v in layers]
         if len(layers) == 1:

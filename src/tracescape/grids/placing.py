@@ -1,5 +1,8 @@
 """Which cell stands for a station."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +12,16 @@ from tracescape.sphere import to_xyz
 
 _AROUND = np.array([(down, across) for down in (0, -1, 1) for across in (0, -1, 1)])
 _COST_OF_MOVING = 0.05  # a neighbour must match the drainage area 5% better than the own cell
+
+
+def locator(grid: Grid, upstream_km2: NDArray | None) -> Callable[[Any], NDArray[np.int64]]:
+    """Gives the cell of each row of a table of stations."""
+
+    def locate(stations: Any) -> NDArray[np.int64]:
+        lat, lon, drainage = stations[["lat", "lon", "drainage_area"]].to_numpy(float).T
+        return place_stations(grid, lat, lon, drainage, upstream_km2)
+
+    return locate
 
 
 def place_stations(

@@ -1,5 +1,6 @@
 """A predictor's file, brought onto a grid and the study's time axis."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from tracescape.grids.opening import open_raster
 from tracescape.grids.raster import Raster
 from tracescape.grids.resample import cells_per_cell, resample
 from tracescape.grids.timing import plan_timing, to_every_year
+from tracescape.periods import Dates
 from tracescape.sphere import to_xyz
 from tracescape.study.grids import Imputation, Predictor, Resample
 from tracescape.study.time import Time
@@ -64,6 +66,14 @@ def prepare_layer(
     return layer
 
 
+def monthly_amounts(
+    settings: Predictor, grid: Grid, time: Time
+) -> Callable[[NDArray, Dates], NDArray]:
+    """A predictor by cell and date, month by month whatever the study's step."""
+    months = Time(start=time.start, end=time.end, step="month")
+    return prepare_layer("weights", settings, grid, months, Imputation()).at
+
+
 def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None) -> Layer:
     raster = open_raster(settings)
     timing = plan_timing(raster, time)
@@ -97,8 +107,26 @@ def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None
         unit,
         categorical,
         raster.class_names if categorical else (),
+        missing_share=_missing_share(raster, grid, groups, values),
         notes=timing.notes,
     )
+
+
+def _missing_share(
+    raster: Raster, grid: Grid, groups: list[NDArray], values: NDArray
+) -> NDArray | None:
+    """By cell, the share of the file's steps that are blank or screened out, if any are."""
+    steps = np.concatenate(groups)
+    if len(steps) == 1:
+        return None
+    if len(steps) == len(groups):
+        share = np.isnan(values).mean(axis=1, dtype=np.float32)
+    else:
+        blank = resample(
+            raster, grid, "average", [steps], lambda v, frame: np.isnan(v).astype(np.float32)
+        )
+        share = np.nan_to_num(blank[:, 0], nan=1)
+    return share if share.any() else None
 
 
 def _default_method(raster: Raster, grid: Grid, settings: Predictor, categorical: bool) -> Resample:
@@ -161,6 +189,8 @@ def _filled(
             "are sea or foreign land, set `grid.mask`. `fill: knn` imputes them all the same, and "
             "`fill: none` leaves them open."
         )
+    elif settings.per and settings.fill is None:
+        values[blank] = 0  # neighbours' amounts would add to the total
     else:
         _impute(layer, grid, imputation, space)
     return replace(layer, imputed_cells=int(blank.any(axis=1).sum()))

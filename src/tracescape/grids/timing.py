@@ -39,7 +39,8 @@ def plan_timing(raster: Raster, time: Time | None) -> Timing:
         return Timing("static", [order], full_counts=np.array([12]))
     if time is None:
         note = f"Averaged over {stamps[0].item():%Y-%m} to {stamps[-1].item():%Y-%m}."
-        return Timing("static", [order], notes=(note,))
+        steps_a_year = np.round(365.25 / np.median(gaps, keepdims=True))  # a sum is then a year's
+        return Timing("static", [order], full_counts=steps_a_year, notes=(note,))
     if gaps.min() >= 359:
         return _yearly(order, year_of(stamps), time)
     return _periodic(raster, order, stamps, float(np.median(gaps)), time)

@@ -119,6 +119,9 @@ def write_layer(layer: Layer, grid: Grid, path: Path) -> None:
     )
     layer = replace(layer, name=f"{layer.name}_values") if clashes else layer
     with grid_file(path, grid, title=f"The predictor {layer.name}") as file:
+        if layer.missing_share is not None:
+            meaning = "share of the file's steps that are blank or screened out"
+            file.write("missing_share", layer.missing_share, long_name=meaning, units="1")
         if layer.cadence == "static":
             file.write(layer.name, layer.values[:, 0], **attrs)
             return

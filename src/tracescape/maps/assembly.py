@@ -1,10 +1,13 @@
-"""The map file."""
+"""The map files."""
 
 from pathlib import Path
+
+import numpy as np
 
 from tracescape.grids.grid import Grid
 from tracescape.grids.writing import grid_file
 from tracescape.maps.cube import Cube
+from tracescape.maps.summaries import Summary
 from tracescape.models.calibration import LEVEL, Field
 from tracescape.parallel import chunks
 from tracescape.periods import periods
@@ -36,3 +39,13 @@ def write_map(
                     long_name=meaning,
                     units=target.unit,
                 )
+
+
+def write_annual(
+    summary: Summary, grid: Grid, time: Time, meaning: str, unit: str, path: Path
+) -> None:
+    """Of whole years only."""
+    whole = np.isin(summary.years, time.whole_years())
+    with grid_file(path, grid, title=meaning) as file:
+        file.add_time((summary.years[whole] - 1970).astype("datetime64[Y]"))
+        file.write("mean", summary.annual[whole], long_name=meaning, units=unit)

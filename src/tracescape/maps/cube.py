@@ -15,8 +15,8 @@ VALUES_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
-class PredictedBlock:
-    first_period: int
+class Piece:
+    periods: NDArray[np.int64]  # positions on the study's time axis
     first_cell: int
     scores: NDArray[np.float32]  # period × cell, on the model scale
     calibration: Calibration
@@ -25,14 +25,15 @@ class PredictedBlock:
 class Cube:
     """Values are worked out from the scores as they are read, so intervals never force a refit."""
 
-    def __init__(self, blocks: Iterable[PredictedBlock]) -> None:
-        self.blocks = list(blocks)
-        self.periods = max(block.first_period + block.scores.shape[0] for block in self.blocks)
-        self.cells = max(block.first_cell + block.scores.shape[1] for block in self.blocks)
+    def __init__(self, pieces: Iterable[Piece]) -> None:
+        self.pieces = list(pieces)
+        self.periods = 1 + max(int(piece.periods.max()) for piece in self.pieces)
+        self.cells = max(piece.first_cell + piece.scores.shape[1] for piece in self.pieces)
 
     @classmethod
     def load(cls, paths: Iterable[Path]) -> "Cube":
-        return cls(store.load_all(PredictedBlock, paths))
+        """Each block is a list of pieces."""
+        return cls(piece for block in store.load_all(list, paths) for piece in block)
 
     def cell_chunks(self) -> list[slice]:
         return chunks(self.cells, VALUES_AT_ONCE // self.periods)
@@ -41,17 +42,19 @@ class Cube:
         self, field: Field, periods: slice = slice(None), cells: slice = slice(None)
     ) -> NDArray[np.float32]:
         """`[period, cell]`."""
-        wanted = range(self.periods)[periods], range(self.cells)[cells]
-        values = np.empty((len(wanted[0]), len(wanted[1])), np.float32)
-        for block in self.blocks:
-            firsts = (block.first_period, block.first_cell)
-            into, source = zip(*map(_overlap, wanted, firsts, block.scores.shape), strict=True)
-            if (scores := np.asarray(block.scores[source])).size:
-                values[into] = block.calibration.values(scores, field)
+        rows, columns = range(self.periods)[periods], range(self.cells)[cells]
+        values = np.empty((len(rows), len(columns)), np.float32)
+        for piece in self.pieces:
+            steps = np.flatnonzero((piece.periods >= rows.start) & (piece.periods < rows.stop))
+            start = max(columns.start, piece.first_cell)
+            stop = min(columns.stop, piece.first_cell + piece.scores.shape[1])
+            if len(steps) and start < stop:
+                scores = np.asarray(
+                    piece.scores[steps, start - piece.first_cell : stop - piece.first_cell]
+                )
+                into = (
+                    piece.periods[steps] - rows.start,
+                    slice(start - columns.start, stop - columns.start),
+                )
+                values[into] = piece.calibration.values(scores, field)
         return values
-
-
-def _overlap(wanted: range, first: int, size: int) -> tuple[slice, slice]:
-    start = max(wanted.start, first)
-    stop = max(min(wanted.stop, first + size), start)
-    return slice(start - wanted.start, stop - wanted.start), slice(start - first, stop - first)

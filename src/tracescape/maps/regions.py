@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from tracescape.grids.grid import Grid
+from tracescape.grids.zones import Zone, whole_area
 from tracescape.maps.summaries import Summary
-from tracescape.maps.zones import Zone, whole_area
 
 HOT_SHARE = 0.1
 _MOST_PATCHES = 50

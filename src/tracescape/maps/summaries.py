@@ -1,5 +1,6 @@
 """Means over time, their change, and their profile by latitude."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,8 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
 from tracescape.maps.cube import Cube
-from tracescape.periods import Dates, within, year_of
+from tracescape.periods import Dates, month_of, within, year_of
 
 Span = tuple[date, date]
 
@@ -18,7 +20,7 @@ Span = tuple[date, date]
 class Summary:
     """Averages of the predicted mean, since medians cannot be averaged into anything."""
 
-    maps: dict[str, NDArray]  # by cell: `mean`, and `change` and `change_percent` if asked for
+    maps: dict[str, NDArray]  # by cell: `mean`, and any seasons, changes and ratio
     years: NDArray
     periods_in_year: NDArray
     annual: NDArray[np.float32]  # year × cell
@@ -38,22 +40,47 @@ def weighted_means(weights: NDArray, values: NDArray) -> NDArray[np.float32]:
     ).astype(np.float32)
 
 
-def summarise(cube: Cube, times: Dates, change: tuple[Span, Span] | None) -> Summary:
+def summarise(
+    cube: Cube,
+    times: Dates,
+    change: tuple[Span, Span] | None = None,
+    seasons: Mapping[str, Sequence[int]] | None = None,
+    ratio: tuple[str, str] | None = None,
+    amounts: Layer | None = None,
+) -> Summary:
+    """With `amounts`, such as precipitation, each period counts by its amount."""
     years, by_year = yearly_weights(times)
-    spans = np.array([np.ones(len(times), bool), *(within(times, span) for span in change or ())])
-    weights = np.concatenate([by_year, spans / spans.sum(axis=1, keepdims=True)])
+    chosen = {"mean": np.ones(len(times), bool)}
+    chosen |= {name: np.isin(month_of(times), months) for name, months in (seasons or {}).items()}
+    chosen |= {
+        name: within(times, span)
+        for name, span in zip(("before ", "after "), change or (), strict=False)
+    }
+    weights = np.concatenate([by_year, [periods / periods.sum() for periods in chosen.values()]])
     means = np.hstack(
-        [weighted_means(weights, cube.read("mean", cells=c)) for c in cube.cell_chunks()]
+        [_chunk_means(cube, cells, times, weights, amounts) for cells in cube.cell_chunks()]
     )
-    overall, *compared = means[len(years) :]
-    maps = {"mean": overall}
-    if compared:
-        before, after = compared
+    maps = dict(zip(chosen, means[len(years) :], strict=True))
+    if change:
+        before, after = maps.pop("before "), maps.pop("after ")
         maps["change"] = after - before
         maps["change_percent"] = (
             100 * (after - before) / np.where(before == 0, np.nan, np.abs(before))
         )
+    if ratio:
+        maps["ratio"] = maps[ratio[0]] / np.where(maps[ratio[1]] > 0, maps[ratio[1]], np.nan)
     return Summary(maps, years, (by_year > 0).sum(axis=1), means[: len(years)])
+
+
+def _chunk_means(
+    cube: Cube, cells: slice, times: Dates, weights: NDArray, amounts: Layer | None
+) -> NDArray:
+    values = cube.read("mean", cells=cells)
+    if amounts is None:
+        return weighted_means(weights, values)
+    # Where nothing falls at all, every period counts alike.
+    amount = np.fmax(amounts.at(np.arange(cells.start, cells.stop)[None], times[:, None]), 1e-9)
+    return weighted_means(weights, values * amount) / weighted_means(weights, amount)
 
 
 def latitude_profile(values: NDArray, grid: Grid) -> pd.DataFrame:

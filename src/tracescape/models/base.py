@@ -22,10 +22,18 @@ class Model(ABC):
 
     @abstractmethod
     def sketch(self) -> "Model":
-        """An unfitted, much cheaper likeness with the settings that `fit` chose.
+        """An unfitted, much cheaper likeness, with the settings that `fit` chose if it has run.
 
         Sketches are refitted many times, to measure errors and stability.
         """
+
+    def unseen_errors(self) -> NDArray | None:
+        """Observed − predicted at stations that were held out, if fitting found them anyway."""
+        return None
+
+    def impurity(self) -> dict[str, float]:
+        """How much each predictor's splits lowered the squared error, if it has any."""
+        return {}
 
     def details(self) -> dict[str, Any]:
         """What fitting chose, for the report: plain values, and tables as lists of rows."""

@@ -1,19 +1,22 @@
 """The one way a model is fitted, for the map and in every fold."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape.errors import UserError
 from tracescape.folds.block import Block
-from tracescape.folds.samples import Samples
+from tracescape.folds.samples import Samples, sites_by_period
 from tracescape.folds.schemes import assign_folds, splits
 from tracescape.models.base import Model
-from tracescape.models.calibration import Calibration
-from tracescape.models.encoding import ClassMeans
-from tracescape.models.registry import create_model
+from tracescape.models.calibration import Calibration, Field
+from tracescape.models.registry import per_period_model, pooled_model
 from tracescape.models.transform import Transform
+from tracescape.periods import Dates, year_of
 from tracescape.seeds import derive_seed
 from tracescape.study.models import ModelSettings
 from tracescape.study.target import Target
@@ -22,55 +25,143 @@ _CALIBRATION_FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """A fitted model that takes predictors as the layers hold them, and gives model-scale
-    scores."""
+class Part:
+    """A fitted model with its own scale: of all periods, or of some of one year's."""
 
     model: Model
-    classes: ClassMeans
-    transform: Transform
-
-    @classmethod
-    def fit(
-        cls, model: Model, transform: Transform, samples: Samples, seed: int, threads: int
-    ) -> "Scorer":
-        samples = replace(samples, y=transform.forward(samples.y))
-        classes = ClassMeans.fit(samples)
-        model.fit(classes.encode_samples(samples), seed, threads)
-        return cls(model, classes, transform)
+    calibration: Calibration
+    periods: Dates | None = None
 
     def scores(self, block: Block, threads: int) -> NDArray[np.float32]:
-        return self.model.predict(self.classes.encode_block(block), threads).astype(np.float32)
+        return self.model.predict(block, threads).astype(np.float32)
 
-    def errors(self, samples: Samples, threads: int) -> NDArray:
-        return self.transform.forward(samples.y) - self.scores(samples.block(), threads)[:, 0]
-
-    def sketch(self, samples: Samples, seed: int, threads: int) -> "Scorer":
-        """A cheap likeness, fitted to other samples."""
-        return Scorer.fit(self.model.sketch(), self.transform, samples, seed, threads)
-
-    def held_out(
-        self, samples: Samples, folds: int, seed: int, threads: int
-    ) -> Iterator[tuple["Scorer", Samples]]:
-        """For each fold of stations, a sketch that has not seen it."""
-        for fold, (train, test) in enumerate(splits(assign_folds(samples, "station", folds, seed))):
-            yield self.sketch(samples[train], derive_seed(seed, fold), threads), samples[test]
+    def details(self) -> dict[str, Any]:
+        return {
+            "power": self.calibration.transform.power,
+            **self.model.details(),
+            "impurity": self.model.impurity(),
+        }
 
 
 @dataclass(frozen=True)
 class Fitted:
-    scorer: Scorer
-    calibration: Calibration
+    parts: list[Part]  # a pooled one comes last, and serves the periods that no other does
+
+    def shares(self, block: Block) -> Iterator[tuple[Part, tuple, Block]]:
+        """Each part, where its share of a block lies, and that share."""
+        left = np.unique(block.times)
+        for part in self.parts:
+            alone = part.periods is None and len(self.parts) == 1
+            where, share = (
+                ((slice(None), slice(None)), block)
+                if alone
+                else block.during(left if part.periods is None else part.periods)
+            )
+            if all(share.shape):
+                yield part, where, share
+            left = left if part.periods is None else np.setdiff1d(left, part.periods)
+
+    def predict(
+        self, block: Block, threads: int, fields: tuple[Field, ...] = ("prediction",)
+    ) -> NDArray:
+        """`[field, place, period]`, in the target's unit."""
+        result = np.full((len(fields), *block.shape), np.nan, np.float32)
+        for part, where, share in self.shares(block):
+            scores = part.scores(share, threads)
+            for values, field in zip(result, fields, strict=True):
+                values[where] = part.calibration.values(scores, field)
+        return result
 
 
-def fit_model(
-    settings: ModelSettings, target: Target, samples: Samples, seed: int, threads: int
-) -> Fitted:
-    """Everything that is learned from the target is learned here, from these samples alone."""
-    transform = Transform.fit(target.transform, samples.y)
-    scorer = Scorer.fit(create_model(settings), transform, samples, seed, threads)
-    sketches = scorer.held_out(
-        samples, _CALIBRATION_FOLDS, derive_seed(seed, "calibration"), threads
-    )
-    errors = np.concatenate([sketch.errors(unseen, threads) for sketch, unseen in sketches])
-    return Fitted(scorer, Calibration.of(transform, errors))
+@dataclass(frozen=True)
+class Learner:
+    """Unfitted models, and how to fit them. All that is learned from the target is learned here."""
+
+    settings: ModelSettings
+    target: Target
+    pooled: Model
+    per_period: Model | None
+    calibrates: bool = True
+
+    @classmethod
+    def of(cls, settings: ModelSettings, target: Target, samples: Samples) -> "Learner":
+        dated = not np.isnat(samples.time).any()
+        per_period = per_period_model(settings) if dated and settings.per_period else None
+        return cls(settings, target, pooled_model(settings, dated), per_period)
+
+    def sketch(self, fitted: Part | None) -> "Learner":
+        """A cheap likeness without intervals. It takes what tuning chose from a pooled fit."""
+        pooled = (fitted.model if fitted else self.pooled).sketch()
+        return replace(
+            self,
+            pooled=pooled,
+            per_period=self.per_period and self.per_period.sketch(),
+            calibrates=False,
+        )
+
+    def fit(self, samples: Samples, periods: Dates, seed: int, threads: int) -> Fitted:
+        """What it takes to predict these periods."""
+        years = np.unique(year_of(periods)).tolist() if self.per_period else []
+        parts = [part for year in years for part in self.fit_year(samples, year, seed, threads)]
+        if (
+            not parts
+            or not np.isin(
+                periods, np.concatenate([np.asarray(part.periods) for part in parts])
+            ).all()
+        ):
+            parts.append(self.fit_pooled(samples, seed, threads))
+        return Fitted(parts)
+
+    def fit_pooled(self, samples: Samples, seed: int, threads: int) -> Part:
+        if not len(samples := self.training_rows(samples)):
+            raise UserError(
+                f"No training station belongs to {' or '.join(self.settings.train_on or [])}."
+            )
+        return self._fit_part(self.pooled, samples, seed, threads)
+
+    def fit_year(self, samples: Samples, year: int, seed: int, threads: int) -> list[Part]:
+        """From that year's rows alone, for those of its periods that have enough stations."""
+        assert self.per_period
+        samples = self.training_rows(samples[year_of(samples.time) == year])
+        periods = np.unique(samples.time)
+        periods = periods[sites_by_period(samples, periods) >= self.settings.min_stations]
+        if not len(periods):
+            return []
+        part = self._fit_part(
+            self.per_period,
+            samples[np.isin(samples.time, periods)],
+            derive_seed(seed, year),
+            threads,
+        )
+        return [replace(part, periods=periods)]
+
+    def training_rows(self, samples: Samples) -> Samples:
+        return (
+            samples[np.isin(samples.network, self.settings.train_on)]
+            if self.settings.train_on
+            else samples
+        )
+
+    def _fit_part(self, unfitted: Model, samples: Samples, seed: int, threads: int) -> Part:
+        transform = Transform.fit(self.target.transform, samples.y)
+        samples, model = replace(samples, y=transform.forward(samples.y)), deepcopy(unfitted)
+        model.fit(samples, seed, threads)
+        errors = (
+            _unseen_errors(model, samples, derive_seed(seed, "calibration"), threads)
+            if self.calibrates
+            else np.zeros(1)
+        )
+        return Part(model, Calibration.of(transform, errors[~np.isnan(errors)]))
+
+
+def _unseen_errors(model: Model, samples: Samples, seed: int, threads: int) -> NDArray:
+    if (known := model.unseen_errors()) is not None:
+        return known
+    errors = np.empty(len(samples))
+    for fold, (train, test) in enumerate(
+        splits(assign_folds(samples, "station", _CALIBRATION_FOLDS, seed))
+    ):
+        sketch = model.sketch()
+        sketch.fit(samples[train], derive_seed(seed, fold), threads)
+        errors[test] = samples.y[test] - sketch.predict(samples[test].block(), threads)[:, 0]
+    return errors

@@ -11,26 +11,51 @@ from tracescape.folds.block import Block
 from tracescape.models.walk import LANES, NODE, add_trees
 from tracescape.parallel import chunks, map_threads
 
+_LARGEST = np.finfo(np.float32).max
 _VALUES_PER_TILE = 2**18  # a tile's predictors stay in the processor's cache while the trees pass
 
 
-def pack_tree(tree: Any) -> NDArray:
-    """The nodes of a scikit-learn `tree_` that was grown depth first."""
-    nodes = np.zeros(tree.node_count, NODE)
-    is_split = tree.children_left >= 0
+def make_nodes(
+    right: NDArray, predictor: NDArray, at_most: NDArray, blank_left: NDArray, leaf: NDArray
+) -> NDArray:
+    """Nodes in depth-first order. `right` counts from the tree's root, and is 0 at a leaf."""
+    nodes, is_split = np.zeros(len(right), NODE), right > 0
     # The largest float32 not above a threshold splits float32 values exactly as the threshold does.
-    threshold = tree.threshold.astype(np.float32)
-    threshold = np.where(threshold > tree.threshold, np.nextafter(threshold, -np.inf), threshold)
-    nodes["value"] = np.where(is_split, threshold, tree.value[:, 0, -1])
-    nodes["right"] = tree.children_right * is_split
-    nodes["predictor"] = tree.feature * is_split
-    nodes["blank_left"] = tree.missing_go_to_left * is_split
+    threshold = at_most.clip(-_LARGEST, _LARGEST).astype(np.float32)
+    threshold = np.where(threshold > at_most, np.nextafter(threshold, -np.inf), threshold)
+    nodes["value"] = np.where(is_split, threshold, leaf)
+    nodes["right"] = right
+    nodes["predictor"] = predictor * is_split
+    nodes["blank_left"] = blank_left * is_split
     return nodes
+
+
+def pack_trees(trees: Sequence[Any], node_size: int = 2) -> "Forest":
+    """scikit-learn's `tree_`s, grown depth first. Nodes with fewer rows than `node_size` become
+    leaves."""
+
+    def joined(name: str) -> NDArray:
+        return np.concatenate([getattr(tree, name) for tree in trees])
+
+    sizes = np.array([tree.node_count for tree in trees])
+    roots, predictor = np.cumsum(sizes) - sizes, joined("feature")
+    right = joined("children_right").clip(min=0) * (joined("n_node_samples") >= node_size)
+    nodes = make_nodes(
+        right,
+        predictor,
+        joined("threshold"),
+        joined("missing_go_to_left"),
+        joined("value")[:, 0, -1],
+    )
+    error, split = joined("impurity") * joined("weighted_n_node_samples"), np.flatnonzero(right)
+    gain = error[split] - error[split + 1] - error[(right + np.repeat(roots, sizes))[split]]
+    return Forest([(nodes, roots)], np.bincount(predictor[split], gain, trees[0].n_features))
 
 
 @dataclass(frozen=True)
 class Forest:
     batches: list[tuple[NDArray, NDArray]]  # some trees' nodes, and where each of them starts
+    gains: NDArray | float = 0.0  # by predictor: the fall in squared error at its splits
 
     @classmethod
     def of(cls, trees: Sequence[NDArray]) -> "Forest":
@@ -41,7 +66,7 @@ class Forest:
         return sum(len(roots) for _, roots in self.batches)
 
     def __add__(self, other: "Forest") -> "Forest":
-        return Forest(self.batches + other.batches)
+        return Forest(self.batches + other.batches, self.gains + other.gains)
 
     def part(self, start: int, stop: int) -> "Forest":
         batches, first = [], 0
@@ -49,7 +74,7 @@ class Forest:
             if len(kept := roots[max(start - first, 0) : max(stop - first, 0)]):
                 batches.append((nodes, kept))
             first += len(roots)
-        return Forest(batches)
+        return Forest(batches, self.gains)
 
     def predict(self, block: Block, threads: int = 1) -> NDArray[np.float64]:
         """The mean of the trees, `[place, period]`."""

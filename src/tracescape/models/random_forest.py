@@ -1,94 +1,76 @@
-"""Breiman's random forest, tuned over trees, mtry and node size."""
+"""Breiman's random forest."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
-from itertools import pairwise, product
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracescape.folds.block import Block
 from tracescape.folds.samples import Samples
-from tracescape.folds.schemes import assign_folds, splits
 from tracescape.models.base import Model
 from tracescape.models.forest import Forest
-from tracescape.models.growing import Growth, bag, grow_forest
+from tracescape.models.growing import bags, grow_forests
+from tracescape.models.trees import Choice, TreeModel, staged_totals
+from tracescape.parallel import chunks
 from tracescape.study.models import ForestSettings
 
-_SKETCH_TREES = 32
+SKETCH_TREES = 32
 
 
-class RandomForest(Model):
+class RandomForest(TreeModel):
+    settings: ForestSettings
+    averages = True
+
     def __init__(self, settings: ForestSettings) -> None:
         self.settings = settings
 
-    def fit(self, samples: Samples, seed: int, threads: int) -> None:
-        self.seed = seed
-        self.errors: dict[Growth, float] = {}
-        counts = sorted(set(self.settings.trees))
-        mtries = self.settings.mtry or [max(1, len(samples.names) // 3)]
-        shapes = [Growth(counts[-1], *shape) for shape in product(mtries, self.settings.node_size)]
-        self.growth, forest = shapes[0], None
-        if len(shapes) * len(counts) > 1:
-            forest = self._tune(samples, shapes, counts, threads)
-        self.forest = forest or grow_forest(samples.x, samples.y, self.growth, seed, threads)
+    def shapes(self, predictors: int) -> list[list[Choice]]:
+        counts = (m * predictors + 1e-9 if m < 1 else m for m in self.settings.mtry)
+        mtries = dict.fromkeys(min(max(int(count), 1), predictors) for count in counts)
+        return [
+            [{"mtry": mtry, "node_size": size} for size in self.settings.node_size]
+            for mtry in mtries
+        ]
 
-    def predict(self, block: Block, threads: int) -> NDArray:
-        return self.forest.predict(block, threads)
+    def grow(
+        self, shapes: list[Choice], trees: int, x: NDArray, y: NDArray, threads: int
+    ) -> list[Forest]:
+        sizes = [shape["node_size"] for shape in shapes]
+        return grow_forests(x, y, trees, shapes[0]["mtry"], sizes, self.seed, threads)
+
+    def fit(self, samples: Samples, seed: int, threads: int) -> None:
+        super().fit(samples, seed, threads)
+        # Out of bag is as good as a held-out station where nearly every site is one row.
+        is_honest = self.settings.tune == "oob" and len(np.unique(samples.site)) > 0.9 * len(
+            samples
+        )
+        self._errors = samples.y - self.unseen if is_honest and self.unseen is not None else None
+
+    def trials(
+        self, samples: Samples, shapes: list[Choice], counts: list[int], threads: int
+    ) -> Iterator[tuple[Choice, NDArray, Forest | None]]:
+        if self.settings.tune != "oob":
+            yield from super().trials(samples, shapes, counts, threads)
+            return
+        unseen = self.out_of_bag(counts[-1], len(samples))
+        votes = np.array([unseen[:count].sum(axis=0) for count in counts])
+        for shape, forest in zip(
+            shapes, self.grow(shapes, counts[-1], samples.x, samples.y, threads), strict=True
+        ):
+            means = staged_totals(forest, counts, samples.x, unseen) / np.where(
+                votes, votes, np.nan
+            )
+            for count, mean in zip(counts, means, strict=True):
+                yield {"trees": count, **shape}, mean, forest.part(0, count)
+
+    def out_of_bag(self, trees: int, rows: int) -> NDArray[np.bool_]:
+        """`[tree, row]`: the training rows that each tree has not seen."""
+        return np.vstack([bags(self.seed, part, rows) == 0 for part in chunks(trees, 100)])
 
     def sketch(self) -> Model:
-        chosen = replace(self.growth, trees=min(self.growth.trees, _SKETCH_TREES))
-        settings = {name: [value] for name, value in asdict(chosen).items()}
-        return RandomForest(self.settings.model_copy(update=settings))
+        return RandomForest(self.settled(trees=min(max(self.settings.trees), SKETCH_TREES)))
 
-    def details(self) -> dict[str, Any]:
-        tuning = [{**asdict(growth), "mae": error} for growth, error in self.errors.items()]
-        return {**asdict(self.growth), **({"tuning": tuning} if tuning else {})}
+    def unseen_errors(self) -> NDArray | None:
+        return self._errors
 
-    def out_of_bag(self, rows: int) -> Iterator[tuple[Forest, NDArray[np.bool_]]]:
-        """Each tree, and the training rows that it has not seen."""
-        for tree in range(len(self.forest)):
-            yield self.forest.part(tree, tree + 1), bag(self.seed, tree, rows) == 0
-
-    def _tune(
-        self, samples: Samples, shapes: list[Growth], counts: list[int], threads: int
-    ) -> Forest | None:
-        """One forest of each shape scores every number of trees. Out of bag, the best is kept."""
-        kept = None
-        for shape in shapes:
-            if self.settings.tune == "oob":
-                forest = grow_forest(samples.x, samples.y, shape, self.seed, threads)
-                predicted = self._predict_out_of_bag(forest, samples, counts)
-            else:
-                forest, predicted = None, self._predict_folds(samples, shape, counts, threads)
-            for count, values in zip(counts, predicted, strict=True):
-                self.errors[replace(shape, trees=count)] = float(
-                    np.nanmean(np.abs(values - samples.y))
-                )
-            self.growth = min(self.errors, key=self.errors.__getitem__)
-            if forest and replace(self.growth, trees=shape.trees) == shape:
-                kept = forest.part(0, self.growth.trees)
-        return kept
-
-    def _predict_out_of_bag(self, forest: Forest, samples: Samples, counts: list[int]) -> NDArray:
-        totals, votes = [], []
-        for start, stop in pairwise([0, *counts]):
-            unseen = np.array(
-                [bag(self.seed, tree, len(samples)) == 0 for tree in range(start, stop)]
-            )
-            totals.append(forest.part(start, stop).totals(samples.x, unseen))
-            votes.append(unseen.sum(axis=0))
-        voted = np.cumsum(votes, axis=0)
-        return np.cumsum(totals, axis=0) / np.where(voted, voted, np.nan)
-
-    def _predict_folds(
-        self, samples: Samples, shape: Growth, counts: list[int], threads: int
-    ) -> NDArray:
-        predicted = np.empty((len(counts), len(samples)))
-        fold_of = assign_folds(samples, self.settings.tune, self.settings.tune_folds, self.seed)
-        for train, test in splits(fold_of):
-            forest = grow_forest(samples.x[train], samples.y[train], shape, self.seed, threads)
-            totals = [forest.part(*span).totals(samples.x[test]) for span in pairwise([0, *counts])]
-            predicted[:, test] = np.cumsum(totals, axis=0) / np.array(counts)[:, None]
-        return predicted
+    def impurity(self) -> dict[str, float]:
+        return dict(zip(self.names, np.asarray(self.forest.gains).tolist(), strict=True))

@@ -1,9 +1,68 @@
-"""Which class each kind of model is."""
+"""What each kind of model is made of."""
 
+from tracescape.models.adapters import Calendar, ClassMeans, Distances, Without
 from tracescape.models.base import Model
+from tracescape.models.boosting import Boosting
+from tracescape.models.estimator import Estimator
+from tracescape.models.lasso_forest import LassoForest
+from tracescape.models.per_period import PerPeriod
 from tracescape.models.random_forest import RandomForest
-from tracescape.study.models import ModelSettings
+from tracescape.models.selection import Selection
+from tracescape.models.stack import Stack
+from tracescape.study.grids import TIME_DERIVATIONS
+from tracescape.study.models import (
+    BoostingSettings,
+    EstimatorSettings,
+    ForestSettings,
+    ModelSettings,
+    StackSettings,
+)
 
 
-def create_model(settings: ModelSettings) -> Model:
-    return RandomForest(settings)
+def pooled_model(settings: ModelSettings, dated: bool) -> Model:
+    """The model of all periods. For a per-period model, that is its fallback."""
+    if dated and settings.per_period:
+        if isinstance(settings, ForestSettings):
+            # Out of bag would flatter a forest that has many rows of each station.
+            kind = "rf" if settings.type == "rfsp" else settings.type
+            settings = ForestSettings(
+                type=kind,
+                trees=settings.trees[-1:],
+                mtry=[1 / 3],
+                node_size=[5],
+                select=settings.select,
+            )
+        return ClassMeans(_with_calendar(_selected(settings)))
+    return ClassMeans(
+        _with_calendar(_selected(settings))
+        if dated and settings.type == "rftg"
+        else _selected(settings)
+    )
+
+
+def per_period_model(settings: ModelSettings) -> Model:
+    return ClassMeans(Without(PerPeriod(_selected(settings)), TIME_DERIVATIONS))
+
+
+def _with_calendar(model: Model) -> Model:
+    return Without(Calendar(ClassMeans(model)), ("month", "year"))
+
+
+def _selected(settings: ModelSettings) -> Model:
+    return Selection(_plain(settings)) if settings.select else _plain(settings)
+
+
+def _plain(settings: ModelSettings) -> Model:
+    match settings:
+        case ForestSettings(type="rfsp"):
+            return Without(Distances(RandomForest(settings)), ("lat", "lon"))
+        case ForestSettings(type="lasso_rf"):
+            return LassoForest(RandomForest(settings))
+        case ForestSettings():
+            return RandomForest(settings)
+        case BoostingSettings():
+            return Boosting(settings)
+        case StackSettings():
+            return Stack({name: _plain(member) for name, member in settings.members.items()})
+        case EstimatorSettings():
+            return Estimator(settings)

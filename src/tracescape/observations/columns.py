@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tracescape.observations.formats import LAYOUTS, Names
 from tracescape.observations.headers import Wanted
+from tracescape.observations.isotopes import COMPANIONS, symbols_of
 from tracescape.study.observations import Columns, Source
 
 
@@ -12,28 +13,41 @@ def other_role(column: str) -> str:
     return f"column {column}"
 
 
+def other_columns(source: Source, station_columns: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*LAYOUTS[source.format].where, *source.where, *station_columns]))
+
+
 def wanted_samples(source: Source, dated: bool, station_columns: Sequence[str]) -> Wanted:
-    layout = LAYOUTS[source.format]
-    stated = _stated(source.columns)
+    layout, stated = LAYOUTS[source.format], _stated(source.columns)
     names = {**layout.stations, **layout.samples}
-    required = [*layout.required, *stated]
+    parameters = list(source.parameter or [])
+    if source.format == "gnip":
+        parameters = [
+            *symbols_of(parameters[0]),
+            *(name for names in COMPANIONS.values() for name in names),
+        ]
+    if source.format in ("gnip", "nndmn"):
+        assert source.parameter
+        # In a wide table the parameter is a column's name.
+        names["value"] = [*symbols_of(source.parameter[0]), *names["value"]]
+    required = [*layout.required, *stated, *(["time"] if dated else [])]
     if source.stations:
         required.append("station")
     elif not source.station_files() and not {"lat", "x"} & set(stated):
         required += ["x", "y"] if source.crs else ["lat", "lon"]
+    if source.format == "table":
+        required += [
+            role
+            for role, needed in (("parameter", parameters), ("unit", not source.unit))
+            if needed
+        ]
+    names = _overridden(names, stated, source, station_columns)
     if "year" in stated:
-        names.pop("time")
-        required = [role for role in required if role != "time"]
-    elif dated:
-        required.append("time")
-    for role, needed in (("parameter", source.parameter), ("unit", not source.unit)):
-        if needed:
-            names.setdefault(role, [role, f"{role}s"])
-            required.append(role)
+        names.pop("time", None)
     return Wanted(
-        _with_others(_overridden(names, stated), source, station_columns),
-        list(dict.fromkeys(required)),
-        keep={"parameter": source.parameter} if source.parameter else {},
+        names,
+        [role for role in dict.fromkeys(required) if role in names],
+        keep={"parameter": parameters} if parameters else {},
         **layout.options,
     )
 
@@ -41,26 +55,33 @@ def wanted_samples(source: Source, dated: bool, station_columns: Sequence[str]) 
 def wanted_stations(source: Source, station_columns: Sequence[str]) -> Wanted:
     layout = LAYOUTS[source.format]
     stated = _stated(source.stations.columns) if source.stations else {}
-    names = _overridden(layout.stations, stated)
+    names = _overridden(layout.stations, stated, source, station_columns)
     if source.columns.station and "station" not in stated:
         names["station"] = [source.columns.station, *names["station"]]
-    position = (
-        ["x", "y"] if "x" in stated or (source.crs and "lat" not in stated) else ["lat", "lon"]
-    )
+    projected = "x" in stated or (source.crs and "lat" not in stated)
+    required = dict.fromkeys(["station", *(["x", "y"] if projected else ["lat", "lon"]), *stated])
     options = {key: value for key, value in layout.options.items() if key != "header_if_absent"}
-    required = list(dict.fromkeys(["station", *position, *stated]))
-    return Wanted(_with_others(names, source, station_columns), required, **options)
+    return Wanted(names, [role for role in required if role in names], **options)
 
 
 def _stated(columns: Columns) -> Names:
     return {role: [name] for role, name in columns.model_dump(exclude_none=True).items()}
 
 
-def _overridden(names: Names, stated: Names) -> dict[str, Sequence[str]]:
-    """The user's names replace the format's. So does the user's kind of coordinates."""
+def _overridden(
+    names: Names, stated: Names, source: Source, station_columns: Sequence[str]
+) -> dict[str, Sequence[str]]:
+    """The user's names replace the format's, as does the user's kind of coordinates.
+
+    A column that the user has given one role is not picked up for another.
+    """
     unwanted = ("x", "y") if "lat" in stated else ("lat", "lon") if "x" in stated else ()
-    return {**{role: name for role, name in names.items() if role not in unwanted}, **stated}
-
-
-def _with_others(names: Names, source: Source, station_columns: Sequence[str]) -> Names:
-    return {**names, **{other_role(name): [name] for name in [*source.where, *station_columns]}}
+    taken = {name.casefold() for (name,) in stated.values()}
+    own = {
+        role: known
+        for role, known in names.items()
+        if role not in unwanted
+        and (role in COMPANIONS or taken.isdisjoint(map(str.casefold, known)))
+    }
+    others = {other_role(name): [name] for name in other_columns(source, station_columns)}
+    return {role: known for role, known in {**own, **stated, **others}.items() if known != [""]}

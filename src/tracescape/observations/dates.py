@@ -89,6 +89,8 @@ def _year_month_day(text: str, order: str) -> list[str]:
         return [year, str(_MONTHS.index(names[0]) + 1), *day]
     if re.search(r"[A-Za-z]", text) or len(numbers) not in (2, 3):
         return []
+    if re.fullmatch(r"\d{4}[.,]\d+", text):
+        return []  # a decimal year, or a month that has lost its zero
     if len(numbers[0]) == 4 or order == "ymd":
         return numbers
     if len(numbers) == 2:

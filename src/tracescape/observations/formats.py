@@ -22,18 +22,39 @@ class Layout:
     samples: Names
     stations: Names  # these may also stand in the table of samples
     required: Sequence[str] = ("value",)
+    unit: str = ""  # where neither the table nor the study states one
+    where: Names = field(
+        default_factory=dict
+    )  # for columns that exist, unless the study says otherwise
     basis_of: Callable[[str], str] = lambda parameter: ""
     options: Mapping = field(default_factory=dict)  # further fields of `Wanted`
 
 
 _TABLE = Layout(
-    samples={"time": ["date", "time", "datetime"], "value": ["value"]},
+    samples={
+        "time": ["date", "time", "datetime"],
+        "unit": ["unit", "units"],
+        **{
+            role: [role]
+            for role in (
+                "year",
+                "month",
+                "day",
+                "value",
+                "parameter",
+                "qualifier",
+                "detected",
+                "detection_limit",
+            )
+        },
+    },
     stations={
         "station": ["station", "station id", "site", "site id"],
         "lat": ["lat", "latitude"],
         "lon": ["lon", "longitude", "long", "lng"],
         "x": ["x", "easting"],
         "y": ["y", "northing"],
+        "elevation": ["elevation", "altitude"],
     },
 )
 
@@ -92,6 +113,7 @@ _WQP = Layout(
         "sample": ["ActivityIdentifier", "Activity_ActivityIdentifier"],
         "activity": ["ActivityTypeCode"],
         "parameter": ["CharacteristicName", "Result_Characteristic"],
+        "fraction": ["ResultSampleFractionText", "Result_SampleFraction"],
         "basis": ["MethodSpecificationName", "MethodSpeciationName", "Result_MethodSpeciation"],
         "qualifier": ["ResultDetectionConditionText", "Result_ResultDetectionCondition"],
         "flag": ["MeasureQualifierCode", "Result_MeasureQualifierCode"],
@@ -125,4 +147,42 @@ _WQP = Layout(
     required=("station", "time", "parameter", "value", "unit"),
 )
 
-LAYOUTS: dict[Format, Layout] = {"table": _TABLE, "gemstat": _GEMSTAT, "wqp": _WQP}
+# The long layout's names come first. National networks' tables in the wide layout are read too.
+_GNIP = Layout(
+    samples={
+        "time": ["Sample Date", "Date"],
+        "year": ["Year"],
+        "month": ["Month"],
+        "parameter": ["Measurand Symbol"],
+        "value": ["Measurand Amount"],
+        "unit": ["Measurand Unit"],
+        "quality": ["Quality Flag Code"],
+        "O18": ["O18", "d18O", "δ18O"],
+        "H2": ["H2", "d2H", "δ2H", "dD"],
+        "weight": ["Precipitation", "Precipitation Amount", "PRCP"],
+    },
+    stations={**_TABLE.stations, "station": ["Sample Site Name", "Site", "Station", "WMO Code"]},
+    unit="permil",
+    where={"Project Group Name": ["GNIP - Monthly"]},
+)
+
+# No copy of the real workbook was at hand, so these names are likely ones, not confirmed ones.
+_NNDMN = Layout(
+    samples={
+        **_TABLE.samples,
+        "value": ["Concentration", "Value"],
+        "parameter": ["Species", "Parameter"],
+    },
+    stations={**_TABLE.stations, "station": ["Site code", "Site ID", "Site", "Site name"]},
+    required=("station", "value"),
+    unit="ug/m3 as N",
+    options={"many_sheets": True},
+)
+
+LAYOUTS: dict[Format, Layout] = {
+    "table": _TABLE,
+    "gemstat": _GEMSTAT,
+    "wqp": _WQP,
+    "gnip": _GNIP,
+    "nndmn": _NNDMN,
+}

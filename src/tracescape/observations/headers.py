@@ -64,10 +64,24 @@ def no_header(candidates: Sequence[tuple[str, list[str]]], wanted: Wanted, label
     return "\n".join([*problems, "`columns` names the columns."])
 
 
+def _without_unit(name: str) -> str:
+    """`Latitude (°N)` is `Latitude`. A longitude that counts westwards is not."""
+    return simplified(
+        re.sub(r"\s*[(\[]\W*(°?[NE]|deg\w*|dd|m|m a\.?s\.?l\.?|‰.*|mm)\W*[)\]]\s*$", "", name)
+    )
+
+
 def _lacking(row: list[str], wanted: Wanted) -> list[str]:
-    present = {simplified(cell) for cell in row}
+    present = {simplified(cell) for cell in row} | {_without_unit(cell) for cell in row}
+    has = {
+        role
+        for role, names in wanted.names.items()
+        if not present.isdisjoint(map(simplified, names))
+    }
     return [
-        role for role in wanted.required if present.isdisjoint(map(simplified, wanted.names[role]))
+        role
+        for role in wanted.required
+        if role not in has and not (role == "time" and "year" in has)
     ]
 
 
@@ -76,9 +90,11 @@ def _positions(row: list[str], wanted: Wanted, label: str) -> dict[str, int]:
     positions = {}
     for role, names in wanted.names.items():
         for name in names:
-            found = [i for i, cell in enumerate(exact) if cell == name] or [
-                i for i, cell in enumerate(loose) if cell and cell == simplified(name)
-            ]
+            found = (
+                [i for i, cell in enumerate(exact) if cell == name]
+                or [i for i, cell in enumerate(loose) if cell and cell == simplified(name)]
+                or [i for i, cell in enumerate(row) if _without_unit(cell) == simplified(name)]
+            )
             if len(found) > 1:
                 raise UserError(f'{label} has {len(found)} columns named "{name}". Rename one.')
             if found:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import union_categoricals
 
 
 class Ledger:
@@ -52,3 +53,14 @@ def distinct(*columns: NDArray) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     first = np.empty(len(seen), np.int64)
     first[numbers[::-1]] = np.arange(len(numbers))[::-1]
     return numbers, first
+
+
+def concat(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """Like `pd.concat`, but categorical columns stay compact."""
+    if len(frames) == 1:
+        return frames[0]
+    joined = {}
+    for name, kind in frames[0].dtypes.items():
+        parts = [frame[name] for frame in frames]
+        joined[name] = union_categoricals(parts) if kind == "category" else np.concatenate(parts)
+    return pd.DataFrame(joined, copy=False)

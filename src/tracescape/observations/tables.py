@@ -194,7 +194,8 @@ def _batches(found: Found) -> Iterator[pa.Table]:
 
 
 def _kept(batch: pa.Table, wanted: Wanted, passed_over: set[str]) -> pa.Table:
-    for role, values in wanted.keep.items():
+    for role in wanted.keep.keys() & set(batch.column_names):
+        values = wanted.keep[role]
         column = batch[role].combine_chunks()
         texts = column.dictionary.to_pandas().str.strip()
         keep = texts.str.casefold().isin([value.strip().casefold() for value in values]).to_numpy()

@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
+from numpy.typing import NDArray
+
 from tracescape.errors import UserError
 
 # Each symbol's size and its powers of gram, mole, metre and second.
@@ -134,3 +136,16 @@ def conversion_factor(written: str, wanted: str) -> float:
     if grams_wanted and want.basis:
         factor *= BASES[want.basis][1] ** grams_wanted
     return factor
+
+
+def convert(values: NDArray, written: str, wanted: str) -> NDArray:
+    """Like `conversion_factor`, and temperatures too."""
+    zeros = [_kelvin_at_zero(unit) for unit in (written, wanted)]
+    if zeros[0] is None or zeros[1] is None:
+        return values * conversion_factor(written, wanted)
+    return values + (zeros[0] - zeros[1])
+
+
+def _kelvin_at_zero(unit: str) -> float | None:
+    name = re.sub(r"deg(rees?)?|[\W_]", "", unicodedata.normalize("NFKC", unit).lower())
+    return {"k": 0.0, "kelvin": 0.0, "c": 273.15, "celsius": 273.15}.get(name)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tracescape.errors import UserError
+from tracescape.errors import UserError, listing
 from tracescape.observations.formats import Layout
 from tracescape.observations.ledger import Ledger, distinct
 from tracescape.observations.numbers import is_missing_code, parse_numbers, refuse_missing_codes
@@ -19,6 +19,7 @@ _BELOW = (
     r"|below|detected not quantified"
 )
 _UNDETECTED_FLAG = r"(?:^|[;, ])U[J]?(?:$|[;, ])"
+_DISSOLVED_IONS = r"(?i)nitr[ai]te|ammoni|orthophosphate|chloride|sul(?:f|ph)ate|conductance|^ph$"
 _BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "_", "."]
 
 
@@ -34,6 +35,10 @@ def read_values(table: Table, source: Source, layout: Layout, unit: str, ledger:
     if "unit" not in table and np.isnan(factor).all():
         raise UserError(f"{table.label}: {problem[0]}.")
     ledger.reject(~below & np.isnan(factor), "{}", problem)
+    # A limit of unknown size still says "below", unless it is of something else, such as sediment.
+    ledger.reject(
+        np.isnan(factor) & pd.Series(problem).str.contains("cannot be converted"), "{}", problem
+    )
     values = values * factor
     if "detection_limit" in table:
         if "limit_unit" in table:
@@ -58,6 +63,21 @@ def substitute_half_limit(values: NDArray, below: NDArray[np.bool_]) -> NDArray:
             raise UserError("no value is above detection, and no detection limit is given")
         values = np.where(unstated, np.median(limits) if len(limits) else positive.min(), values)
     return np.where(below, values / 2, values)
+
+
+def refuse_mixed_fractions(table: Table, usable: NDArray[np.bool_]) -> None:
+    """Total and dissolved amounts differ, except for ions that are dissolved anyway."""
+    rows = usable & ~table.each("parameter", lambda names: names.str.contains(_DISSOLVED_IONS))
+    filtered = table.each(
+        "fraction", lambda texts: texts.str.contains("(?i)^(?:dissolved|filtered)")
+    )
+    other = ~filtered & (table.text("fraction") != "")
+    if (rows & filtered).any() and (rows & other).any():
+        fractions = listing(table.text("fraction")[rows].unique())
+        raise UserError(
+            f"{table.label} mixes dissolved and other fractions. Choose with `where: "
+            f"{{{table.names['fraction']}: [...]}}`. {fractions}"
+        )
 
 
 def _is_below(table: Table) -> NDArray[np.bool_]:
@@ -86,7 +106,7 @@ def _conversion(
     for row in examples:
         written, basis, parameter = (column[row] for column in columns)
         written = _completed(
-            written or source.unit or "", basis, layout.basis_of(parameter), source
+            written or source.unit or layout.unit, basis, layout.basis_of(parameter), source
         )
         bases.append(parse_unit(written).basis or "")
         try:

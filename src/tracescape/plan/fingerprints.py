@@ -16,7 +16,7 @@ from pathlib import Path
 from tracescape.plan.bundle import PACKAGE
 
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml", "xgboost": "xgboost-cpu"}
 _SETTLED_NS = 2 * 10**9  # a file this fresh could change again without changing its dates
 
 

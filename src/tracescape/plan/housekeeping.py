@@ -3,8 +3,9 @@
 import fcntl
 import json
 import os
+import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -16,6 +17,13 @@ from tracescape.plan.results import results_of
 from tracescape.study.study import Study
 
 FORMAT_VERSION = 1
+
+
+def will_run_jobs(arguments: Sequence[str]) -> bool:
+    """Snakemake has not yet said so while it parses. A mere look must not disturb a running
+    study."""
+    looks = r"-[pq]*n[pq]*|--(dry-?run|lint|list.*|dag|(rule|file)graph|.*summary|report)"
+    return not any(re.fullmatch(looks, argument.partition("=")[0]) for argument in arguments)
 
 
 def claim(results: Path, names: Iterable[str]) -> None:

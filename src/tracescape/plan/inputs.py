@@ -48,10 +48,10 @@ def with_sidecars(files: list[Path]) -> list[Path]:
     return list(dict.fromkeys(files + [file for file in beside if file.is_file()]))
 
 
-def missing_files(section: object, expected: set[Path]) -> list[str]:
-    """A sentence for each file that is absent and will not be made."""
+def missing_files(section: object) -> list[str]:
+    """A sentence for each file that is absent and will not be downloaded."""
     return [
         f"No file matches {file}." if glob.has_magic(file.name) else f"There is no file {file}."
         for file in named_files(section)
-        if file.is_absolute() and file not in expected and not file.is_file()
+        if file.is_absolute() and not file.is_file()
     ]

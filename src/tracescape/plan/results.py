@@ -5,8 +5,18 @@ from tracescape.study.study import Study
 from tracescape.study.time import span_label
 
 
-def summary_maps(study: Study) -> list[str]:
-    return ["mean", *(["change", "change_percent"] if study.change_spans else [])]
+def summary_maps(study: Study) -> dict[str, str]:
+    """The ending of each summary's file, by the name of its output."""
+    names = [
+        "mean",
+        *study.seasons,
+        *["ratio"] * bool(study.ratio),
+        *["change", "change_percent"] * bool(study.change_spans),
+    ]
+    has_years = study.time and study.time.step != "year" and study.time.whole_years()
+    return {f"map_{name}": f".{name}.tif" for name in names} | (
+        {"annual": ".annual.nc"} if has_years else {}
+    )
 
 
 def trend_maps(study: Study) -> list[str]:
@@ -21,14 +31,27 @@ def results_of(study: Study, target: str) -> list[str]:
             *(file for other in TARGETS[:-1] for file in results_of(study, other)),
             "report.html",
         ]
-    scores = ["predictions", "metrics", "residuals_by_year"] if study.validation.schemes else []
-    by_model = [".nc", ".latitude.csv", *(f".{name}.tif" for name in summary_maps(study))]
+    scores = (
+        ["predictions", "metrics", "breakdown", "residuals_by_year"]
+        if study.validation.schemes
+        else []
+    )
+    scores += ["outside_rejected"] if scores and study.outside else []
+    by_model = [".nc", ".latitude.csv", *summary_maps(study).values()]
     return {
-        "observations": ["observations.csv", "rejected.csv"],
+        "observations": [
+            "observations.csv",
+            "rejected.csv",
+            *["flagged.csv"] * bool(study.screening),
+        ],
         "predictors": [f"predictors/{name}.nc" for name in study.layers],
-        "validation": [f"validation/{name}.csv" for name in scores],
+        "validation": [
+            "stations.csv",
+            "predictors.csv",
+            *(f"validation/{name}.csv" for name in scores),
+        ],
         "models": [
-            *(f"work/models/{model}.joblib" for model in study.models),
+            *(f"models/{model}.json" for model in study.models),
             "importance.csv",
             "response_curves.csv",
         ],
@@ -44,9 +67,5 @@ def results_of(study: Study, target: str) -> list[str]:
 def report_sources(study: Study) -> list[str]:
     """All other results, and the intermediates that the report reads."""
     work = ["grid.joblib", "observations.parquet", "stations.parquet", "tally.json"]
-    work += [
-        file
-        for model in study.models
-        for file in (f"summaries/{model}.joblib", f"models/{model}.json")
-    ]
+    work += [f"summaries/{model}.joblib" for model in study.models]
     return [*results_of(study, "report")[:-1], *(f"work/{file}" for file in work)]

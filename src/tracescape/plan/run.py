@@ -34,7 +34,6 @@ class Run:
             for recipe, overrides in ({} if files else config["demo"]).items()
             if recipe in config.get("recipes", [recipe])
         }
-        self.synthetic = {file for study in self.demos.values() for file in named_files(study)}
         self.studies: dict[str, Study] = {}
         for study in [
             *(load_study(Path(file).expanduser()) for file in files),
@@ -42,7 +41,7 @@ class Run:
         ]:
             if self.studies.setdefault(study.name, study) is not study:
                 raise UserError(f'Two studies are named "{study.name}", and would share a folder.')
-        if problems := missing_files(list(self.studies.values()), self.synthetic):
+        if problems := missing_files([] if self.demos else list(self.studies.values())):
             raise UserError("\n".join(problems))
 
     def section(self, section: Section, wildcards: Wildcards) -> Any:
@@ -69,7 +68,9 @@ class Run:
     def raw_files(self, section: Section, wildcards: Wildcards) -> tuple[list[Path], list[Path]]:
         """The files that the user supplies, and those that a rule makes."""
         files = named_files(self.section(section, wildcards))
-        made = [file for file in files if file in self.synthetic or not file.is_absolute()]
+        if self.demos:
+            return [], [Path(wildcards.study, "synthetic", "README.txt")] if files else []
+        made = [file for file in files if not file.is_absolute()]
         return with_sidecars([file for file in files if file not in made]), made
 
     def fingerprint(self, script: str, *sections: Section) -> Callable[[Wildcards], str]:

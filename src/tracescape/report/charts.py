@@ -72,13 +72,14 @@ def importance(found: Findings) -> Figure:
     parts = list(found.table("importance").groupby(["method", "level"], sort=False))
     bars = min(max(len(part) for _, part in parts), _MOST_BARS)
     figure, axes = panels(len(parts), 0.9 + 0.16 * bars, 2)
-    titles = {"station": "at held-out stations", "oob": "out of bag"}
+    titles = {"station": "at held-out stations", "oob": "out of bag", "impurity": "by impurity"}
     for panel, ((method, level), part) in zip(axes, parts, strict=True):
         part = part.head(_MOST_BARS)[::-1]
-        panel.barh(part.name, part.importance, color=BLUE)
+        in_percent = method == "impurity"
+        panel.barh(part.name, part.percent if in_percent else part.importance, color=BLUE)
         panel.set(
             title=f"By {level}, {titles[method]}",
-            xlabel="rise in mean squared error (model scale)",
+            xlabel="share (%)" if in_percent else "rise in mean squared error (model scale)",
             ymargin=0.01,
         )
     return figure
@@ -117,6 +118,10 @@ def profile_and_series(found: Findings) -> Figure:
                 (regions.region == name) & (regions.n_periods == regions.n_periods.max())
             ]
             axes[1].plot(part.period.astype(int), part["mean"], marker=".", label=name)
+        for i, year in enumerate(found.unobserved_years):
+            axes[1].axvspan(
+                year - 0.5, year + 0.5, color="#e8e8e8", label=None if i else "no observations"
+            )
         axes[1].set(xlabel="year", ylabel=label, title="Annual mean of the largest regions")
         axes[1].xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes[1].legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)

@@ -14,11 +14,20 @@ from numpy.typing import NDArray
 from tracescape import store
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
+from tracescape.grids.zones import Zones
 from tracescape.maps.summaries import Summary
-from tracescape.maps.zones import Zones
 from tracescape.study.study import Study
 
-_TEXT_COLUMNS = ("station", "region", "name", "model", "predictor", "period")
+_TEXT_COLUMNS = (
+    "station",
+    "region",
+    "name",
+    "model",
+    "predictor",
+    "period",
+    "group",
+    "other_names",
+)
 
 
 @dataclass
@@ -47,7 +56,7 @@ class Findings:
         return store.load(Summary, self.folder / f"work/summaries/{model}.joblib")
 
     def details(self, model: str) -> dict[str, Any]:
-        return json.loads((self.folder / f"work/models/{model}.json").read_text())
+        return json.loads((self.folder / f"models/{model}.json").read_text())
 
     def score(self, scheme: str, metric: str, scale: str = "original", model: str = "") -> float:
         return float(
@@ -97,8 +106,24 @@ class Findings:
     def predictions(self) -> pd.DataFrame:
         return self.table("validation/predictions").query("repeat == 1")
 
+    def period_label(self, first_day: str) -> str:
+        assert self.study.time
+        return first_day[: {"year": 4, "month": 7, "day": 10}[self.study.time.step]]
+
+    @property
+    def scored(self) -> list[str]:
+        """The first model, other products, then the other models."""
+        first, *others = self.study.models
+        return [first, *self.study.validation.products, *others]
+
+    @cached_property
+    def unobserved_years(self) -> list[int]:
+        time = self.study.time
+        years = range(time.start.year, time.end.year + 1) if time else ()
+        return sorted(set(years) - set(self.observations.time.dt.year))
+
     @property
     def schemes(self) -> list[str]:
         """The most honest first."""
-        order = ["station", "holdout", "time", "random"]
+        order = ["station", "cluster", "holdout", "time", "random"]
         return sorted(self.study.validation.schemes, key=order.index)

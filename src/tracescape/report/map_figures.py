@@ -3,8 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
 from tracescape.report.findings import Findings
@@ -17,7 +19,7 @@ def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figu
     west, east, south, north = _extent(found)
     shape = (north - south) / (east - west) * _aspect(found)
     columns = min(count, most_columns if shape > 0.55 or count > 4 else 1)
-    figure, axes = panels(count, min(0.85 * WIDTH / columns * shape, 6) + 0.6, columns)
+    figure, axes = panels(count, min(0.8 * WIDTH / columns * shape, 5) + 0.5, columns)
     return figure, list(axes)
 
 
@@ -25,10 +27,10 @@ def draw_map(
     axes: Axes,
     found: Findings,
     values: NDArray,
-    label: str,
+    label: str | None,
     norm: Normalize,
     colours: str = "viridis",
-) -> None:
+) -> AxesImage:
     grid = found.grid
     west, south, east, north = grid.bounds
     skip = -(-max(grid.shape) // _MOST_PIXELS)
@@ -60,10 +62,14 @@ def draw_map(
         xticks=[], yticks=[]
     )
     axes.spines[:].set_visible(grid.geographic)
-    bar = axes.figure.colorbar(
-        image, cax=axes.inset_axes((1.02, 0.05, 0.025, 0.9)), label=label, extend="both"
-    )
-    if isinstance(norm, LogNorm):
+    if label:
+        place = axes.inset_axes((1.02, 0.05, 0.025, 0.9))
+        _colour_bar(axes.figure.colorbar(image, cax=place, label=label, extend="both"))
+    return image
+
+
+def _colour_bar(bar: Colorbar) -> None:
+    if isinstance(bar.norm, LogNorm):
         plain_log_ticks(bar.ax.yaxis)
 
 
@@ -77,24 +83,22 @@ def diverging(values: NDArray) -> Normalize:
     return CenteredNorm(0, float(np.nanquantile(np.abs(np.nan_to_num(values)), 0.99)) or 1.0)
 
 
-def mean_maps(found: Findings) -> Figure:
-    study = found.study
-    means = {model: found.summary(model).maps["mean"] for model in study.models}
-    norm = sequential(np.concatenate(list(means.values())), study.target.transform != "none")
-    figure, axes = map_panels(found, len(means))
-    row, column = np.divmod(found.grid.cells[found.stations.cell], found.grid.shape[1])
-    for panel, (model, values) in zip(axes, means.items(), strict=True):
-        draw_map(panel, found, values, f"{study.target.name} ({study.target.unit})", norm)
-        size = float(np.clip(1500 / len(row), 0.5, 10)) / min(len(means), 2)
-        panel.scatter(
-            found.grid.x[column],
-            found.grid.y[row],
-            size,
-            "white",
-            edgecolors="black",
-            linewidths=size**0.5 / 8,
-        )
-        panel.set_title(model)
+def mean_map(found: Findings) -> Figure:
+    target, grid = found.study.target, found.grid
+    mean = found.summary(found.study.first_model).maps["mean"]
+    figure, (panel,) = map_panels(found, 1)
+    draw_map(
+        panel,
+        found,
+        mean,
+        f"{target.name} ({target.unit})",
+        sequential(mean, target.transform != "none"),
+    )
+    row, column = np.divmod(grid.cells[found.stations.cell], grid.shape[1])
+    size = float(np.clip(1500 / len(row), 0.5, 10))
+    panel.scatter(
+        grid.x[column], grid.y[row], size, "white", edgecolors="black", linewidths=size**0.5 / 8
+    )
     return figure
 
 
@@ -105,6 +109,63 @@ def change_maps(found: Findings) -> Figure:
         axes, ("change", "change_percent"), (found.study.target.unit, "%"), strict=True
     ):
         draw_map(panel, found, maps[name], f"change ({unit})", diverging(maps[name]), "RdBu_r")
+    return figure
+
+
+def small_maps(
+    found: Findings, maps: dict[str, NDArray], label: str, norm: Normalize, colours: str = "viridis"
+) -> Figure:
+    """Several maps on one scale."""
+    figure, axes = map_panels(
+        found, len(maps), 2 if len(maps) in (2, 4) else 3 if len(maps) < 10 else 4
+    )
+    for panel, (title, values) in zip(axes, maps.items(), strict=True):
+        image = draw_map(panel, found, values, None, norm, colours)
+        panel.set(title=title, xlabel="", ylabel="", xticks=[], yticks=[])
+    _colour_bar(figure.colorbar(image, ax=axes, label=label, extend="both", shrink=0.7, aspect=30))
+    return figure
+
+
+def target_maps(found: Findings, maps: dict[str, NDArray]) -> Figure | None:
+    if not maps:
+        return None
+    target = found.study.target
+    norm = sequential(np.concatenate(list(maps.values())), target.transform != "none")
+    return small_maps(found, maps, f"{target.name} ({target.unit})", norm)
+
+
+def ratio_map(found: Findings, label: str) -> Figure:
+    ratio = found.summary(found.study.first_model).maps["ratio"]
+    reach = max(np.exp(np.quantile(np.abs(np.log(np.where(ratio > 0, ratio, 1))), 0.99)), 1.01)
+    figure, (panel,) = panels(1, 3.8)
+    draw_map(panel, found, ratio, label, LogNorm(1 / reach, reach), "RdBu_r")
+    return figure
+
+
+def missing_maps(found: Findings) -> Figure | None:
+    shares = {
+        layer.name: 100 * layer.missing_share
+        for layer in found.layers
+        if layer.missing_share is not None
+    }
+    varying = {
+        name: share for name, share in shares.items() if ((share > 0) & (share < 100)).mean() > 0.2
+    }
+    return (
+        small_maps(found, varying, "missing (%)", Normalize(0, 100), "magma_r") if varying else None
+    )
+
+
+def difference_map(found: Findings, difference: NDArray) -> Figure:
+    figure, (panel,) = panels(1, 3.8)
+    draw_map(
+        panel,
+        found,
+        difference,
+        f"difference ({found.study.target.unit})",
+        diverging(difference),
+        "RdBu_r",
+    )
     return figure
 
 

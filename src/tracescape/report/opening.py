@@ -1,5 +1,8 @@
 """The report's first sentences: what was mapped, how wrong it may be, and what to beware of."""
 
+import pandas as pd
+
+from tracescape.folds.matching import FAR_METRES
 from tracescape.report.findings import Findings
 from tracescape.report.parts import shown
 
@@ -27,6 +30,11 @@ def headline(found: Findings) -> list[str]:
             f"{shown(found.score('station', 'mae'))} {target.unit} on average, and R² is "
             f"{found.score('station', 'r2', scale):.2f}{named}."
         )
+        if study.at_stations:
+            sentences.append(
+                "With the cell's predictors in place of the station's own, as on the map, it is "
+                f"off by {shown(found.score('station', 'mae_at_cell'))}."
+            )
         if "random" in found.schemes:
             sentences.append(
                 f"Random folds give {found.score('random', 'r2', scale):.2f}, but they describe "
@@ -60,10 +68,27 @@ def cautions(found: Findings) -> list[str]:
         notes.append(
             f"{floored:,} values are zero or less, and were fitted as half the least positive one."
         )
-    if study.time:
-        years = range(study.time.start.year, study.time.end.year + 1)
-        if absent := sorted(set(years) - set(found.observations.time.dt.year)):
-            notes.append(f"No observation supports the maps of {', '.join(map(str, absent))}.")
+    if found.unobserved_years:
+        notes.append(
+            f"No observation supports the maps of {', '.join(map(str, found.unobserved_years))}."
+        )
+    if study.screening and (flagged := len(found.table("flagged"))):
+        fate = "removed" if study.screening.remove else "kept; see flagged.csv"
+        notes.append(f"{flagged:,} values were flagged as doubtful, and {fate}.")
+    if far := found.table("stations").get("far_from_grid", pd.Series()).sum():
+        notes.append(
+            f"{far:,} stations lie over {FAR_METRES} m from their cell's elevation. The map "
+            "describes the cell."
+        )
+    plain = found.observations.query("n_samples > 1 and not weighted")
+    if study.target.is_delta and (not study.time or study.time.step == "year") and len(plain):
+        notes.append(f"{len(plain):,} values are plain means, for want of precipitation amounts.")
+    for model in study.models:
+        if pooled := found.details(model).get("pooled_periods"):
+            notes.append(
+                f"{model}: {len(pooled)} periods had too few stations, and use a pooled model; see "
+                "Models."
+            )
     notes += [
         f"{layer.name}: {note}" for layer in found.layers for note in layer.notes if "held" in note
     ]

@@ -6,9 +6,13 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
+from tracescape.report.error_section import errors
 from tracescape.report.findings import Findings
+from tracescape.report.input_sections import data, models
 from tracescape.report.opening import cautions, headline
-from tracescape.report.sections import SECTIONS
+from tracescape.report.sections import drivers, maps, trends
+
+SECTIONS = (maps, errors, drivers, trends, data, models)
 
 
 def render(found: Findings) -> str:

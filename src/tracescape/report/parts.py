@@ -17,15 +17,19 @@ class Section:
     def text(self, *sentences: str) -> None:
         self.parts.append({"kind": "text", "text": " ".join(filter(None, sentences))})
 
+    def items(self, items: list[str]) -> None:
+        self.parts.append({"kind": "list", "entries": items})
+
     def figure(self, figure: Figure | None, caption: str) -> None:
         if figure is not None:
             self.parts.append({"kind": "figure", "image": as_data_url(figure), "caption": caption})
 
-    def table(self, table: pd.DataFrame, caption: str) -> None:
+    def table(self, table: pd.DataFrame, caption: str, folded: bool = False) -> None:
         if len(table):
             self.parts.append(
                 {
                     "kind": "table",
+                    "folded": folded,
                     "caption": caption,
                     "header": list(table.columns),
                     "numeric": [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes],

@@ -1,28 +1,14 @@
-"""The sections of a map study's report."""
+"""The report's sections on the maps, their drivers and their trends."""
 
-import numpy as np
-import pandas as pd
-
-from tracescape.maps.zones import whole_area
+from tracescape.grids.zones import whole_area
 from tracescape.plan.results import trend_maps
 from tracescape.report import charts, map_figures
 from tracescape.report.findings import Findings
 from tracescape.report.parts import Section, shown
+from tracescape.study.study import LEAST_TREND_YEARS
 from tracescape.study.time import span_label
 
 _ROWS = 15
-_SCHEMES = {
-    "station": (
-        "whole stations are held out, and those of one cell together. This is the error at a new "
-        "station."
-    ),
-    "holdout": "what the study names is held out.",
-    "time": "runs of years are held out. This is the error in another year at a known station.",
-    "random": (
-        "single values are held out. This is the error of filling a gap in a known station's "
-        "record."
-    ),
-}
 _TESTS = {
     "original": "original Mann-Kendall test",
     "seasonal": "seasonal Mann-Kendall test",
@@ -33,8 +19,36 @@ _TESTS = {
 
 def maps(found: Findings) -> Section:
     study, section = found.study, Section("Map")
-    mean = "The mean over the study period" if study.time else "The predicted mean"
-    section.figure(map_figures.mean_maps(found), f"{mean}. Dots are stations.")
+    summary, weighted = (
+        found.summary(study.first_model),
+        f", weighted by {study.weights}" * bool(study.weights),
+    )
+    mean = f"The mean over the study period{weighted}" if study.time else "The predicted mean"
+    section.figure(
+        map_figures.mean_map(found), f"{mean}, by {study.first_model}. Dots are stations."
+    )
+    if len(study.models) > 1:
+        means = {model: found.summary(model).maps["mean"] for model in study.models}
+        section.figure(map_figures.target_maps(found, means), "The same by each model.")
+    section.figure(
+        map_figures.target_maps(found, {name: summary.maps[name] for name in study.seasons}),
+        f"Seasonal means{weighted}.",
+    )
+    if study.ratio:
+        section.figure(
+            map_figures.ratio_map(found, " / ".join(study.ratio)), "The ratio of two seasons."
+        )
+    if study.time and len(years := study.time.whole_years()) > 1:
+        titles = {
+            year: f"{year}{' (no observations)' * (year in found.unobserved_years)}"
+            for year in years[:: -(-len(years) // 12)]
+        }
+        annual = {
+            titles[year]: values
+            for year, values in zip(summary.years, summary.annual, strict=True)
+            if year in titles
+        }
+        section.figure(map_figures.target_maps(found, annual), f"Annual means{weighted}.")
     if spans := study.change_spans:
         section.figure(
             map_figures.change_maps(found),
@@ -53,42 +67,6 @@ def maps(found: Findings) -> Section:
         "Hotspots. A cell is hot if it is in the highest tenth of the study area. All are in "
         "hotspots.csv.",
     )
-    return section
-
-
-def errors(found: Findings) -> Section:
-    section = Section("How wrong it may be")
-    if not found.schemes:
-        section.text("The study skips validation.")
-        return section
-    for scheme in found.schemes:
-        section.text(f"`{scheme}`: {_SCHEMES[scheme]}")
-    scores = found.metrics.pivot_table(
-        "value", ["model", "scheme", "scale"], "metric", sort=False, dropna=False
-    )
-    scores = (
-        scores.dropna(how="all")
-        .reset_index()
-        .sort_values("scheme", key=lambda s: s.map(found.schemes.index), kind="stable")
-    )
-    scores["coverage"] *= 100
-    names = {
-        "r2": "R²",
-        "rmse": "RMSE",
-        "mae": "MAE",
-        "bias": "bias",
-        "coverage": "in the 90% interval (%)",
-    }
-    section.table(
-        scores[["scheme", "model", "scale", *names]].rename(columns=names),
-        f"Scores out of fold. The original scale is {found.study.target.unit}; bias is predicted − "
-        "observed.",
-    )
-    section.figure(
-        charts.observed_against_predicted(found),
-        f"Out-of-fold predictions of {found.study.first_model}.",
-    )
-    section.figure(charts.residuals(found), f"Residuals under `{found.schemes[0]}` folds.")
     return section
 
 
@@ -112,6 +90,13 @@ def trends(found: Findings) -> Section:
     for span, file in zip(study.trend_spans, trend_maps(study), strict=True):
         assert study.trend
         fields = found.fields(file)
+        if span[1].year - span[0].year + 1 < LEAST_TREND_YEARS:
+            caption = (
+                f"{span[1].year} minus {span[0].year}, {shown(area.mean(fields['difference']))} "
+                f"{study.target.unit} on average. Two years can be compared, but not tested."
+            )
+            section.figure(map_figures.difference_map(found, fields["difference"]), caption)
+            continue
         rising, falling = (
             area.mean(fields["significant"] * (sign * fields["slope"] > 0)) for sign in (1, -1)
         )
@@ -145,54 +130,3 @@ def trends(found: Findings) -> Section:
             "significant cells.",
         )
     return section
-
-
-def data(found: Findings) -> Section:
-    section = Section("Data")
-    section.text(
-        f"{found.tally['used']:,} input rows were used, {found.observations.censored.sum():,} of "
-        "them below detection."
-    )
-    section.table(
-        pd.DataFrame(found.tally["rejected"].items(), columns=["reason", "rows"]),
-        "Rows that were not used. Each is in rejected.csv.",
-    )
-    rows = [
-        (
-            layer.name,
-            layer.unit,
-            layer.cadence,
-            layer.imputed_cells,
-            100 * np.isnan(layer.values).mean(),
-            " ".join(layer.notes),
-        )
-        for layer in found.layers
-    ]
-    section.table(
-        pd.DataFrame(
-            rows,
-            columns=["predictor", "unit", "in time", "cells filled", "left blank (%)", "notes"],
-        ),
-        f"The predictors, on {len(found.grid):,} cells. An upstream predictor's count is over all "
-        "catchments.",
-    )
-    return section
-
-
-def models(found: Findings) -> Section:
-    section = Section("Models")
-    for model in found.study.models:
-        details = {key: value for key, value in found.details(model).items() if value is not None}
-        chosen = [
-            f"{key.replace('_', ' ')} {shown(value)}"
-            for key, value in details.items()
-            if not isinstance(value, list)
-        ]
-        section.text(f"`{model}`: {', '.join(chosen)}.")
-        for key, value in details.items():
-            if isinstance(value, list):
-                section.table(pd.DataFrame(value), f"{model}: {key.replace('_', ' ')}.")
-    return section
-
-
-SECTIONS = (maps, errors, drivers, trends, data, models)

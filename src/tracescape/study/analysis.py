@@ -1,53 +1,14 @@
-"""How models are validated, and what is derived from their maps."""
+"""What is derived from models and their maps."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tracescape.study.base import FileSettings, OneOrMore, Settings
+from tracescape.study.base import FileSettings, Name, OneOrMore, Settings
 from tracescape.study.time import Span
 
-Scheme = Literal["random", "station", "time", "holdout"]
 TrendMethod = Literal["original", "seasonal", "hamed_rao", "hirsch_slack"]
-ImportanceMethod = Literal["station", "oob"]
-
-
-class Holdout(Settings):
-    """What the `holdout` scheme keeps out of training, and scores."""
-
-    period: Span
-    """`[start, end]`. It may lie outside `time`, where the predictors cover it."""
-
-
-class Validation(Settings):
-    """How errors are estimated. All models share the folds."""
-
-    schemes: list[Scheme] = ["station", "random"]
-    """`station` holds out whole stations, `random` single rows, and `time` runs of years. An empty
-    list skips validation."""
-    folds: int = Field(5, ge=2)
-    """The number of folds."""
-    repeats: int = Field(1, ge=1)
-    """How often the `random` and `station` folds are drawn."""
-    holdout: Holdout | None = None
-    """Adds the `holdout` scheme."""
-
-    @model_validator(mode="after")
-    def _holdout_is_defined(self) -> Self:
-        if "holdout" in self.schemes and not self.holdout:
-            raise ValueError("the `holdout` scheme needs a `holdout` section")
-        implied: list[Scheme] = ["holdout"] if self.holdout and self.schemes else []
-        self.schemes = list(dict.fromkeys(self.schemes + implied))
-        return self
-
-    def draws(self) -> list[tuple[Scheme, int]]:
-        """Each scheme and repeat, counted from 1."""
-        repeats = {
-            scheme: 1 if scheme in ("time", "holdout") else self.repeats for scheme in self.schemes
-        }
-        return [
-            (scheme, repeat + 1) for scheme, count in repeats.items() for repeat in range(count)
-        ]
+ImportanceMethod = Literal["station", "oob", "impurity"]
 
 
 class Importance(Settings):
@@ -55,7 +16,8 @@ class Importance(Settings):
 
     methods: OneOrMore[ImportanceMethod] = ["station"]
     """`station` permutes predictors at held-out stations. `oob` does so out of bag, tree by tree,
-    which rewards any predictor that tells the stations apart."""
+    which rewards any predictor that tells the stations apart. `impurity` is a forest's own share
+    of each predictor in its splits."""
     curves: int = Field(4, ge=0)
     """How many of the most important predictors get a response curve."""
 
@@ -81,6 +43,33 @@ class Trend(Settings):
     alpha: float = Field(0.05, gt=0, lt=1)
     """The false discovery rate over the map, and the level of the slope's interval."""
     periods: list[Span] = []
-    """Spans to test, each `[start, end]`. Absent: the whole of `time`."""
+    """Spans to test, each `[start, end]`. Two years are only compared. Absent: the whole of
+    `time`."""
     change: tuple[Span, Span] | None = None
     """Two spans whose means are compared. Absent: the two halves of `time`."""
+
+
+SEASONS = {"djf": [12, 1, 2], "mam": [3, 4, 5], "jja": [6, 7, 8], "son": [9, 10, 11]}
+_SUMMARY_NAMES = ("mean", "change", "change_percent", "ratio")
+
+
+class Summaries(Settings):
+    """Maps that average over time."""
+
+    weights: str | None = None
+    """The predictor that weights each period, or `none`. Absent: `precipitation`, for a target in
+    permil."""
+    seasons: dict[Name, OneOrMore[Annotated[int, Field(ge=1, le=12)]]] | None = None
+    """Months to average, by name, such as `{growing_season: [4, 5, 6, 7, 8, 9]}`. Absent: `djf`,
+    `mam`, `jja` and `son`."""
+    ratio: tuple[str, str] | None = None
+    """Two seasons to divide. Absent: `[djf, jja]`, unless the target is in permil."""
+
+    @model_validator(mode="after")
+    def _known_seasons(self) -> Self:
+        seasons = SEASONS if self.seasons is None else self.seasons
+        if taken := [name for name in seasons if name in _SUMMARY_NAMES]:
+            raise ValueError(f'a season cannot be named "{taken[0]}"')
+        if unknown := [name for name in self.ratio or () if name not in seasons]:
+            raise ValueError(f'`ratio`: there is no season "{unknown[0]}"')
+        return self

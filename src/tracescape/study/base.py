@@ -1,6 +1,7 @@
 """What all sections of a study file share."""
 
 import glob
+import re
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self, TypeVar
 from urllib.parse import urlparse
@@ -89,7 +90,8 @@ class FileSettings(Settings):
             return []
         if Path(self.path).exists():
             return [Path(self.path)]
-        matches = sorted(glob.glob(self.path, recursive=True))  # noqa: PTH207 (absolute pattern)
+        matches = glob.glob(self.path, recursive=True)  # noqa: PTH207 (an absolute pattern)
+        matches.sort(key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))  # 2 before 10
         # Excel's lock files (~$name.xlsx) come and go beside an open workbook.
         return [Path(m) for m in matches if not Path(m).name.startswith("~$")] or [Path(self.path)]
 

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from tracescape.study.base import FileSettings, OneOrMore, Settings
-from tracescape.study.observations import TableFile
+from tracescape.study.observations import Source, TableFile
 from tracescape.study.time import FirstDay, Step
 
 FlowEncoding = Literal["esri", "ldd", "ddm30", "grass", "taudem"]
 Resample = Literal["bilinear", "average", "nearest", "mode"]
 Statistic = Literal["mean", "sum"]
-Derivation = Literal["lat", "lon", "month", "year", "cumulative_month", "upstream_area"]
+Derivation = Literal[
+    "lat", "lon", "month", "year", "cumulative_month", "upstream_area", "saturation_vapour_pressure"
+]
 _POLYGON_SUFFIXES = (".shp", ".gpkg", ".json", ".geojson", ".topojson", ".fgb", ".kml", ".zip")
 TIME_DERIVATIONS = ("month", "year", "cumulative_month")
 
@@ -108,6 +110,8 @@ class Predictor(GeoFile, TableFile):
 
     derive: Derivation | None = None
     """A quantity to compute, in place of `path`."""
+    source: str | None = Field(None, alias="from")
+    """The predictor that `derive` starts from: a temperature, for `saturation_vapour_pressure`."""
     unit: str | None = None
     """The unit, where the file states none or a wrong one."""
     group: str | None = None
@@ -119,6 +123,8 @@ class Predictor(GeoFile, TableFile):
     a `step`. Absent: read from the time axis, the band names or the file names."""
     aggregate: Statistic = "mean"
     """How steps shorter than the study's are joined, such as days into a month."""
+    screen: dict[str, tuple[float | None, float | None]] = {}
+    """Other variables of the same files, each with the `[least, most]` at which a value is kept."""
     categorical: bool = False
     """The values are classes."""
     classes: OneOrMore[float | str] | None = None
@@ -128,8 +134,8 @@ class Predictor(GeoFile, TableFile):
     clip: tuple[float | None, float | None] | None = None
     """`[least, most]`, applied before resampling. Either may be `null`."""
     fill: float | Literal["knn", "none"] | None = None
-    """What blanks become: a number, `knn` or `none`. Absent: `knn`, unless most cells are blank,
-    which is an error."""
+    """What blanks become: a number, `knn` or `none`. Absent: `knn`, or 0 with `per: cell`, unless
+    most cells are blank, which is an error."""
     upstream: Statistic | None = None
     """Add `<name>_upstream`: the area-weighted `mean` over each cell's catchment, or the `sum` of
     value × km²."""
@@ -137,6 +143,8 @@ class Predictor(GeoFile, TableFile):
     """`false` gives models the upstream value alone."""
     at_stations: str | None = None
     """A station column, such as `elevation`, to use in training where it has a value."""
+    ground: Source | None = None
+    """Measurements of this predictor, to check it against."""
 
     def needs_file(self) -> bool:
         return self.derive is None
@@ -145,6 +153,10 @@ class Predictor(GeoFile, TableFile):
     def _consistent(self) -> Self:
         if self.derive and (self.path or self.url):
             raise ValueError("give either `path` or `derive`")
+        if (self.derive == "saturation_vapour_pressure") != bool(self.source):
+            raise ValueError(
+                "`from` goes with `derive: saturation_vapour_pressure`, which needs it"
+            )
         if self.derive and self.upstream:
             raise ValueError("`upstream` needs a predictor with a `path`")
         if not (self.local or self.upstream):

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from tracescape.errors import UserError
+from tracescape.errors import UserError, suggest
 from tracescape.study.study import Study
 
 
@@ -74,12 +74,19 @@ def _described(problem: Mapping[str, Any]) -> str:
         for key in problem["loc"]
         if "[" not in str(key)
     ]
+    keys = keys[:2] + keys[3:] if keys[:1] == [".models"] else keys  # and a model's type
     where = "".join(keys).lstrip(".")
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "missing":
         message = "this key is required"
     elif problem["type"] == "string_pattern_mismatch" and not where.endswith("sha256"):
         message = "a name may hold only letters, digits, - and _"
+    elif problem["type"] == "union_tag_invalid":
+        kind, kinds = problem["ctx"]["tag"], re.findall(r"\w+", problem["ctx"]["expected_tags"])
+        message = (
+            f'there is no model type "{kind}". {suggest(kind, kinds)} Name the model so, or set '
+            "its `type`."
+        )
     elif problem["type"] == "literal_error":
         message += f', not "{problem["input"]}"'
     return f"{where}: {message}" if where else message

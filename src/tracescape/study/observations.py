@@ -3,18 +3,19 @@
 import codecs
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tracescape.study.base import FileSettings, OneOrMore, Settings
 
-Format = Literal["table", "gemstat", "wqp"]
+Format = Literal["table", "gemstat", "wqp", "gnip", "nndmn"]
 Water = Literal["river", "lake", "reservoir", "groundwater", "wetland"]
 Text = Annotated[str, BeforeValidator(str)]  # YAML reads `yes` and `2005-01-01` as other types
 STATION_FILES = {
     "gemstat": r"(metadata|GEMStat_station_metadata|GEMS-Water_data_request)\.(csv|xlsx?)",
     "wqp": r"stations?\.(csv|tsv|xlsx|zip)",
+    "nndmn": r"sites?\.(csv|xlsx?)",
 }
 
 
@@ -34,7 +35,8 @@ def _encoding(name: str) -> str:
 
 
 class Columns(Settings):
-    """The names of a table's columns. They override those of its format."""
+    """The names of a table's columns. They override those of its format, and `""` says that there
+    is no such column."""
 
     station: str | None = None
     """The station's id. Absent: each position is a station."""
@@ -102,6 +104,9 @@ class TableFile(FileSettings):
 class Source(TableFile):
     """One source of observations."""
 
+    network: str | None = None
+    """The name of its network, in figures and `train_on`. Absent: its format, or its file's
+    name."""
     format: Format = "table"
     """The layout of the files."""
     parameter: OneOrMore[str] | None = None
@@ -110,7 +115,7 @@ class Source(TableFile):
     """The types of water body to keep."""
     where: dict[str, OneOrMore[Text]] = {}
     """Columns of the samples or the stations, each with the values to keep."""
-    exclude_quality: list[str] = ["Suspect", "Poor", "Contamination", "Rejected"]
+    exclude_quality: list[str] = ["Suspect", "Poor", "Contamination", "Rejected", "QPS", "QFL"]
     """The grades that are not used."""
     unit: str | None = None
     """The values' unit. Beside a unit column, it completes rows that lack a unit or a basis."""
@@ -120,10 +125,28 @@ class Source(TableFile):
     """How a period's samples become one value: `mean`, `median`, `max` or a percentile (`p90`)."""
     min_samples: int = Field(1, ge=1)
     """The fewest samples that make a value for a station and period."""
-    min_coverage: float = Field(0, ge=0, le=1)
-    """The least share of a year's months (or a month's days) that must have a sample."""
+    min_coverage: float | None = Field(None, ge=0, le=1)
+    """The least share of a year's months (or a month's days) that must have a sample. Absent: 0.75
+    of a year for `gnip`, else none."""
     stations: TableFile | None = None
     """A table with each station's position, where the samples have none."""
+
+    @model_validator(mode="after")
+    def _parameter_is_named(self) -> Self:
+        if self.format in ("gnip", "nndmn") and not self.parameter:
+            if not self.columns.value:
+                raise ValueError("name the `parameter`, such as O18 or H2 (GNIP), or pNO3 (NNDMN)")
+            self.parameter = [self.columns.value]
+        return self
+
+    @property
+    def label(self) -> str:
+        own = (
+            self.format.upper()
+            if self.format != "table"
+            else Path(self.path or self.url or "").stem
+        )
+        return self.network or own
 
     def station_files(self) -> list[Path]:
         """The `stations` table, or else the one that the format delivers beside its samples."""

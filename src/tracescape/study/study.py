@@ -3,15 +3,18 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
-from tracescape.study.analysis import Importance, Regions, Trend, Validation
+from tracescape.study.analysis import SEASONS, Importance, Regions, Summaries, Trend
 from tracescape.study.base import Name, OneOrMore, Settings
-from tracescape.study.grids import TIME_DERIVATIONS, Flow, GridSettings, Imputation, Predictor
+from tracescape.study.contradictions import contradictions
+from tracescape.study.grids import Flow, GridSettings, Imputation, Predictor
 from tracescape.study.models import Models
+from tracescape.study.networks import Merging, Screening
 from tracescape.study.observations import Source
 from tracescape.study.target import Target
 from tracescape.study.time import Time
+from tracescape.study.validation import Validation
 
 LEAST_TREND_YEARS = 3
 
@@ -41,6 +44,10 @@ class Study(Settings):
     """The cells to map."""
     observations: OneOrMore[Source]
     """The sources, in order of precedence."""
+    merge: Annotated[Merging | None, BeforeValidator(_switched)] = None
+    """Joins stations that appear under two names. On by default with a `gnip` source."""
+    screening: Annotated[Screening | None, BeforeValidator(_switched)] = None
+    """Flags doubtful values. On by default with a `gnip` source."""
     flow: Flow | None = None
     """Flow directions, for anything upstream."""
     predictors: dict[Name, Predictor] = Field(min_length=1)
@@ -57,10 +64,17 @@ class Study(Settings):
     """What drives the first model."""
     regions: Regions | None = None
     """Polygons to summarise by."""
+    summaries: Summaries = Field(default_factory=Summaries)
+    """Maps that average over time."""
     trend: Annotated[Trend | None, BeforeValidator(_switched)] = Field(default_factory=Trend)
     """Trend maps, which need three years. `false` skips them."""
     seed: int = 0
     """Fixes every random choice."""
+
+    @field_serializer("merge", "screening", "trend")
+    def _off_as_false(self, section: Settings | None) -> Any:
+        """An empty section switches it on, so one that is off must not be written as empty."""
+        return section or False
 
     @property
     def first_model(self) -> str:
@@ -70,7 +84,7 @@ class Study(Settings):
     def data_time(self) -> Time | None:
         """The periods that observations and predictors are prepared for."""
         holdout = self.validation.holdout
-        if self.time and holdout and "holdout" in self.validation.schemes:
+        if self.time and holdout and holdout.period and "holdout" in self.validation.schemes:
             return self.time.covering(holdout.period)
         return self.time
 
@@ -88,6 +102,14 @@ class Study(Settings):
             if predictor.upstream:
                 layers[f"{name}_upstream"] = predictor
         return layers
+
+    @property
+    def layer_files(self) -> dict[str, Predictor]:
+        """The predictors that have files, without what only their use depends on."""
+        use = {"group": None, "local": True, "at_stations": None, "ground": None}
+        return {
+            name: p.model_copy(update=use) for name, p in self.predictors.items() if not p.derive
+        }
 
     @property
     def features(self) -> list[str]:
@@ -133,51 +155,59 @@ class Study(Settings):
             date(late[-1], 12, 31),
         )
 
+    @property
+    def weights(self) -> str | None:
+        """The predictor that weights the periods of a mean."""
+        default = (
+            "precipitation"
+            if self.target.is_delta and "precipitation" in self.predictors
+            else "none"
+        )
+        name = self.summaries.weights or default
+        return name if self.time and name != "none" else None
+
+    @property
+    def year_weights(self) -> Predictor | None:
+        """The file that weights a year's samples, where they state no amounts."""
+        yearly = self.weights and self.time and self.time.step == "year"
+        predictor = self.predictors[str(self.weights)] if yearly else None
+        return predictor if predictor and not predictor.derive else None
+
+    @property
+    def seasons(self) -> dict[str, list[int]]:
+        if not self.time or self.time.step == "year":
+            return {}
+        wanted = SEASONS if self.summaries.seasons is None else self.summaries.seasons
+        return {
+            name: months for name, months in wanted.items() if set(months) <= self.time.months()
+        }
+
+    @property
+    def ratio(self) -> tuple[str, str] | None:
+        pair = self.summaries.ratio or (None if self.target.is_delta else ("djf", "jja"))
+        return pair if pair and set(pair) <= set(self.seasons) else None
+
+    @property
+    def station_columns(self) -> list[str]:
+        return sorted({*self.at_stations.values(), *self.validation.by})
+
+    @property
+    def outside(self) -> list[Source] | None:
+        """The sources of an outside table to score against."""
+        return self.validation.holdout.observations if self.validation.holdout else None
+
+    @property
+    def ground(self) -> dict[str, Source]:
+        return {name: p.ground for name, p in self.predictors.items() if p.ground and p.local}
+
+    def is_per_period(self, model: str) -> bool:
+        return self.models[model].per_period and self.time is not None
+
     @model_validator(mode="after")
-    def _sections_agree(self) -> Self:
-        if problems := [*self._predictor_problems(), *self._time_problems()]:
+    def _complete(self) -> Self:
+        if any(source.format == "gnip" for source in self.observations):
+            self.merge = self.merge if "merge" in self.model_fields_set else Merging()
+            self.screening = self.screening if "screening" in self.model_fields_set else Screening()
+        if problems := list(contradictions(self)):
             raise ValueError("\n".join(problems))
         return self
-
-    def _predictor_problems(self) -> list[str]:
-        problems = []
-        if self.grid.min_upstream_area and not self.flow:
-            problems.append("grid.min_upstream_area: it needs a `flow` section")
-        for name, predictor in self.predictors.items():
-            if (predictor.upstream or predictor.derive == "upstream_area") and not self.flow:
-                problems.append(f"predictors.{name}: it needs a `flow` section")
-            if predictor.derive in TIME_DERIVATIONS and not self.time:
-                problems.append(f"predictors.{name}: it needs a `time` section")
-            if predictor.upstream and f"{name}_upstream" in self.predictors:
-                problems.append(f"predictors.{name}_upstream: `upstream` in {name} takes this name")
-        for name, model in self.models.items():
-            if max(model.mtry or [0]) > len(self.features):
-                problems.append(
-                    f"models.{name}.mtry: there are only {len(self.features)} predictors"
-                )
-        return problems
-
-    def _time_problems(self) -> list[str]:
-        spans = (
-            {"periods": self.trend.periods, "change": self.trend.change or ()} if self.trend else {}
-        )
-        if not self.time:
-            needs = {f"trend.{key}": bool(listed) for key, listed in spans.items()}
-            needs["validation.holdout.period"] = bool(self.validation.holdout)
-            needs["validation.schemes: time"] = "time" in self.validation.schemes
-            return [f"{key}: it needs a `time` section" for key, needed in needs.items() if needed]
-        problems = [
-            f"trend.{key}: {start} to {end} is not within `time`"
-            for key, listed in spans.items()
-            for start, end in listed
-            if start.year < self.time.start.year
-            or end.year > self.time.end.year
-            or start > self.time.end
-            or end < self.time.start
-        ]
-        return problems + [
-            f"trend.periods: {start.year} to {end.year} is too short to test. Compare its years "
-            "with `trend.change`"
-            for start, end in spans.get("periods", ())
-            if end.year - start.year + 1 < LEAST_TREND_YEARS
-        ]

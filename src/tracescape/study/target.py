@@ -1,5 +1,6 @@
 """The quantity that is mapped."""
 
+import re
 from typing import Literal
 
 from tracescape.study.base import Settings
@@ -17,3 +18,8 @@ class Target(Settings):
     transform: TransformName = "none"
     """The scale that models are fitted on. With a transform, `prediction` is a median, and maps
     also hold a `mean`."""
+
+    @property
+    def is_delta(self) -> bool:
+        """Whether it is an isotope ratio, as a difference from a standard."""
+        return bool(re.match(r"(?i)‰|per ?mil", self.unit))

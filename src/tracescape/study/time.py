@@ -75,6 +75,11 @@ class Time(Settings):
         first = self.start.year + (self.start != date(self.start.year, 1, 1))
         return range(first, self.end.year + (self.end == date(self.end.year, 12, 31)))
 
+    def months(self) -> set[int]:
+        """The calendar months that occur."""
+        count = 12 * (self.end.year - self.start.year) + self.end.month - self.start.month + 1
+        return {(self.start.month + i - 1) % 12 + 1 for i in range(min(count, 12))}
+
     def covering(self, span: tuple[date, date]) -> "Time":
         """This axis, stretched to hold a span."""
         return Time(start=min(self.start, span[0]), end=max(self.end, span[1]), step=self.step)

@@ -1,40 +1,52 @@
 """Maps from halves of the stations, for `stability`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracescape.folds.block import Block
 from tracescape.folds.samples import Samples
+from tracescape.folds.schemes import assign_folds
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.maps.cube import VALUES_AT_ONCE
-from tracescape.models.fitting import Scorer
+from tracescape.models.fitting import Learner
 from tracescape.parallel import chunks
 from tracescape.periods import Dates, year_of
 from tracescape.seeds import derive_seed
-from tracescape.trends.stability import Halves, annual_anomalies
+from tracescape.trends.stability import annual_anomalies
 
-PAIRS = 8
+PAIRS = 10
 
 
 def map_halves(
-    scorer: Scorer,
+    sketch: Learner,
     samples: Samples,
     layers: Sequence[Layer],
     grid: Grid,
     times: Dates,
     seed: int,
     threads: int,
-) -> Halves:
-    """They do not depend on the trend's settings, so they force no refit."""
-    result = np.empty((PAIRS, len(np.unique(year_of(times))), len(grid)), np.float32)
-    for pair in range(PAIRS):
-        halves = [
-            sketch for sketch, _ in scorer.held_out(samples, 2, derive_seed(seed, pair), threads)
-        ]
+) -> NDArray[np.float16]:
+    """Annual anomalies, `[half, year, cell]`, each cell on a scale of its own.
+
+    They do not depend on the trend's settings, so those force no refit.
+    """
+    result = np.empty((2 * PAIRS, len(np.unique(year_of(times))), len(grid)), np.float16)
+    samples = sketch.training_rows(samples)
+    if sketch.per_period:  # with half the stations, the same periods get models of their own
+        least = max(sketch.settings.min_stations // 2, 3)
+        sketch = replace(
+            sketch, settings=sketch.settings.model_copy(update={"min_stations": least})
+        )
+    for half, annual in enumerate(result):
+        rows = assign_folds(samples, "station", 2, derive_seed(seed, "pair", half // 2)) == half % 2
+        fitted = sketch.fit(samples[rows], times, derive_seed(seed, half), threads)
         for cells in chunks(len(grid), VALUES_AT_ONCE // len(times)):
-            block = Block.of_cells(layers, grid, cells, times)
-            one, other = (half.scores(block, threads) for half in halves)
-            result[pair, :, cells] = annual_anomalies((one - other).T / 2, times)
-    return Halves(scorer.transform, result)
+            anomalies = annual_anomalies(
+                fitted.predict(Block.of_cells(layers, grid, cells, times), threads)[0].T, times
+            )
+            annual[:, cells] = anomalies / np.abs(anomalies).max(axis=0).clip(min=1e-30)
+    return result

@@ -13,9 +13,10 @@ from tracescape.maps.cube import Cube
 from tracescape.maps.summaries import weighted_means, yearly_weights
 from tracescape.periods import Dates, periods, within, year_of
 from tracescape.study.analysis import Trend
+from tracescape.study.study import LEAST_TREND_YEARS
 from tracescape.study.time import Time
 from tracescape.trends.mann_kendall import describe, discoveries, trend_test
-from tracescape.trends.stability import Halves, annual_anomalies, holds_up
+from tracescape.trends.stability import annual_anomalies, holds_up
 
 
 def tested_series(
@@ -40,28 +41,33 @@ def tested_series(
 
 
 def map_trend(
-    cube: Cube,
-    halves: Halves,
-    time: Time,
-    span: tuple[date, date],
-    trend: Trend,
-    threads: int,
+    cube: Cube, halves: NDArray, time: Time, span: tuple[date, date], trend: Trend, threads: int
 ) -> dict[str, NDArray]:
     """`p` tests each cell's series. `significant` also needs the slope to hold up."""
-    times, parts = periods(time), []
-    years = np.unique(year_of(times))
+    years, parts = np.unique(year_of(periods(time))), []
     for cells in cube.cell_chunks():
         values = cube.read("prediction", cells=cells)
         series, dates = tested_series(values, time, span, trend)
-        result: dict[str, NDArray] = trend_test(series.T, dates, trend.method, trend.alpha, threads)
-        tested = np.isin(years, year_of(dates))
-        annual = annual_anomalies(halves.transform.forward(values), times)[tested]
+        testable = np.where(is_testable(span), series.T, np.nan)
+        result: dict[str, NDArray] = trend_test(testable, dates, trend.method, trend.alpha, threads)
+        result["difference"] = difference(series, dates)
         result["stable"] = holds_up(
-            result["slope"], annual, halves.differences[:, :, cells][:, tested], trend.alpha
+            result["slope"], halves[:, :, cells][:, np.isin(years, year_of(dates))]
         )
         parts.append(result)
     fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     return fields | {"significant": discoveries(fields["p"], trend.alpha) & fields["stable"]}
+
+
+def is_testable(span: tuple[date, date]) -> bool:
+    """Two years can be compared, but they are no trend."""
+    return span[1].year - span[0].year + 1 >= LEAST_TREND_YEARS
+
+
+def difference(series: NDArray, dates: Dates) -> NDArray:
+    """The last year minus the first, of `series[period, ...]`."""
+    annual = annual_anomalies(series, dates)
+    return annual[-1] - annual[0]
 
 
 def write_trend(
@@ -73,6 +79,7 @@ def write_trend(
     path: Path,
 ) -> None:
     attrs = describe(unit) | {
+        "difference": {"long_name": "the last year minus the first", "units": unit},
         "stable": {"long_name": "slope holds up when the stations are resampled"},
         "significant": {"long_name": "p passes false discovery control, and the slope is stable"},
     }

@@ -7,13 +7,13 @@ import pandas as pd
 import pymannkendall
 from numpy.typing import NDArray
 
+from tracescape.grids.zones import Zone
 from tracescape.maps.cube import VALUES_AT_ONCE, Cube
-from tracescape.maps.zones import Zone
 from tracescape.parallel import chunks
 from tracescape.periods import Dates
 from tracescape.study.analysis import Trend, TrendMethod
 from tracescape.study.time import Time, span_label
-from tracescape.trends.map_trend import tested_series
+from tracescape.trends.map_trend import difference, is_testable, tested_series
 
 
 def regional_series(cube: Cube, zones: list[Zone]) -> NDArray:
@@ -38,7 +38,8 @@ def regional_trends(
             "region": zone.name,
             "period": span_label(span),
             "method": trend.method,
-            **series_trend(values, dates, trend.method),
+            **series_trend(np.where(is_testable(span), values, np.nan), dates, trend.method),
+            "difference": difference(values[:, None], dates)[0],
             "share_rising": zone.mean(rising),
             "share_falling": zone.mean(falling),
         }

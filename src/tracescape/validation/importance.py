@@ -9,43 +9,96 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tracescape.errors import UserError
 from tracescape.folds.samples import Samples
-from tracescape.models.fitting import Scorer
+from tracescape.folds.schemes import assign_folds, splits
+from tracescape.models.adapters import ClassMeans
+from tracescape.models.fitting import Fitted, Learner, Part
 from tracescape.models.forest import Forest
 from tracescape.models.random_forest import RandomForest
+from tracescape.models.transform import Transform
 from tracescape.seeds import derive_seed
-from tracescape.study.analysis import ImportanceMethod
 
 _FOLDS, _SHUFFLES = 5, 3
+Groups = Mapping[str, Sequence[str]]
 # Some rows that a model has not seen, and its errors on any version of them.
 Trial = tuple[Samples, Callable[[Samples], NDArray]]
 
 
-def permutation_importance(
-    scorer: Scorer,
-    samples: Samples,
-    groups: Mapping[str, Sequence[str]],
-    method: ImportanceMethod,
-    seed: int,
-    threads: int,
+def at_held_out_stations(
+    sketch: Learner, samples: Samples, groups: Groups, seed: int, threads: int
+) -> pd.DataFrame:
+    scale = Transform.fit(sketch.target.transform, samples.y).forward
+
+    def errors(fitted: Fitted, rows: Samples) -> NDArray:
+        return scale(rows.y) - scale(fitted.predict(rows.block(), threads).ravel())
+
+    def trials() -> Iterator[Trial]:
+        for fold, (train, test) in enumerate(
+            splits(assign_folds(samples, "station", _FOLDS, seed))
+        ):
+            fitted = sketch.fit(
+                samples[train], samples.time[test], derive_seed(seed, fold), threads
+            )
+            yield from [(samples[test], partial(errors, fitted))] * (
+                1 if sketch.per_period else _SHUFFLES
+            )
+
+    return _permuted("station", trials(), samples, groups, seed)
+
+
+def out_of_bag(fitted: Part | None, samples: Samples, groups: Groups, seed: int) -> pd.DataFrame:
+    """Tree by tree. `samples` are those that the forest was trained on."""
+    assert fitted
+    assert isinstance(fitted.model, ClassMeans)
+    model = fitted.model.inner
+    assert isinstance(model, RandomForest)
+    encoded = replace(
+        samples,
+        x=fitted.model.adapt(samples.block()).table(),
+        y=fitted.calibration.transform.forward(samples.y),
+    )
+
+    def errors(tree: Forest, rows: Samples) -> NDArray:
+        return rows.y - tree.totals(rows.x)
+
+    unseen = enumerate(model.out_of_bag(len(model.forest), len(samples)))
+    trials = (
+        (encoded[rows], partial(errors, model.forest.part(i, i + 1)))
+        for i, rows in unseen
+        if rows.any()
+    )
+    return _permuted("oob", trials, samples, groups, seed)
+
+
+def from_impurity(gains: Mapping[str, float], groups: Groups) -> pd.DataFrame:
+    rows = [("predictor", name, gain) for name, gain in gains.items()]
+    rows += [
+        ("group", group, sum(gains.get(name, 0) for name in members))
+        for group, members in groups.items()
+    ]
+    return _ranked(
+        "impurity", pd.DataFrame(rows, columns=["level", "name", "importance"]).assign(sd=np.nan)
+    )
+
+
+def _permuted(
+    method: str, trials: Iterator[Trial], samples: Samples, groups: Groups, seed: int
 ) -> pd.DataFrame:
     """A group's predictors are shuffled together. `sd` is the spread over folds, or over trees."""
     subjects = {("predictor", name): [name] for name in samples.names}
     subjects |= {("group", group): list(members) for group, members in groups.items()}
     columns = [[samples.names.index(name) for name in members] for members in subjects.values()]
-    trials = (
-        _out_of_bag(scorer, samples)
-        if method == "oob"
-        else _held_out(scorer, samples, seed, threads)
-    )
-    random = np.random.default_rng(derive_seed(seed, "shuffles"))
-    growth = []
+    random, growth = np.random.default_rng(derive_seed(seed, "shuffles")), []
     for unseen, errors in trials:
         plain = np.mean(errors(unseen) ** 2)
         growth.append([np.mean(errors(_shuffled(unseen, c, random)) ** 2) - plain for c in columns])
     table = pd.DataFrame(list(subjects), columns=["level", "name"])
-    table = table.assign(importance=np.mean(growth, axis=0), sd=np.std(growth, axis=0))
+    return _ranked(
+        method, table.assign(importance=np.mean(growth, axis=0), sd=np.std(growth, axis=0))
+    )
+
+
+def _ranked(method: str, table: pd.DataFrame) -> pd.DataFrame:
     positive = table.importance.clip(lower=0)
     table["percent"] = 100 * positive / positive.groupby(table.level).transform("sum")
     table.insert(0, "method", method)
@@ -56,23 +109,3 @@ def _shuffled(samples: Samples, columns: list[int], random: np.random.Generator)
     x = np.array(samples.x)
     x[:, columns] = x[:, columns][random.permutation(len(x))]
     return replace(samples, x=x)
-
-
-def _held_out(scorer: Scorer, samples: Samples, seed: int, threads: int) -> Iterator[Trial]:
-    for sketch, unseen in scorer.held_out(samples, _FOLDS, seed, threads):
-        yield from [(unseen, partial(sketch.errors, threads=threads))] * _SHUFFLES
-
-
-def _out_of_bag(scorer: Scorer, samples: Samples) -> Iterator[Trial]:
-    if not isinstance(scorer.model, RandomForest):
-        raise UserError(
-            "`importance.methods`: `oob` needs a pooled random forest as the first model."
-        )
-    encoded = scorer.classes.encode_samples(replace(samples, y=scorer.transform.forward(samples.y)))
-    for tree, unseen in scorer.model.out_of_bag(len(samples)):
-        if unseen.any():
-            yield encoded[unseen], partial(_tree_errors, tree)
-
-
-def _tree_errors(tree: Forest, samples: Samples) -> NDArray:
-    return samples.y - tree.totals(samples.x)

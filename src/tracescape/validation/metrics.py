@@ -18,11 +18,16 @@ def regression_scores(observed: NDArray, predicted: NDArray) -> dict[str, float]
     """R² is the share of variance explained, not a squared correlation. Bias is predicted −
     observed."""
     errors, variance = predicted - observed, observed.var()
+    covariance = np.mean((observed - observed.mean()) * (predicted - predicted.mean()))
+    disagreement = variance + predicted.var() + errors.mean() ** 2
     return {
         "r2": 1 - np.mean(errors**2) / variance if variance else np.nan,
         "rmse": np.sqrt(np.mean(errors**2)),
         "mae": np.mean(np.abs(errors)),
+        "mad": np.median(np.abs(errors)),
         "bias": np.mean(errors),
+        "slope": covariance / variance if variance else np.nan,
+        "ccc": 2 * covariance / disagreement if disagreement else np.nan,
     }
 
 
@@ -41,11 +46,17 @@ def score(predictions: pd.DataFrame, scales: Scales) -> pd.DataFrame:
         observed, predicted = part.observed.to_numpy(), part.predicted.to_numpy(float)
         for scale, convert in scales.items():
             scores = regression_scores(convert(observed), convert(predicted))
-            if scale == "original":
+            if "predicted_at_cell" in part and part.predicted_at_cell.notna().all():
+                at_cell = regression_scores(
+                    convert(observed), convert(part.predicted_at_cell.to_numpy(float))
+                )
                 scores |= {
-                    "coverage": part.observed.between(part.lower, part.upper).mean(),
-                    "n": len(part),
+                    f"{name}_at_cell": at_cell[name] for name in ("r2", "rmse", "mae", "bias")
                 }
+            if scale == "original":
+                scores["n"] = len(part)
+                if part.lower.notna().all():
+                    scores["coverage"] = part.observed.between(part.lower, part.upper).mean()
             rows += [(model, scheme, scale, *item) for item in scores.items()]
     keys = ["model", "scheme", "scale", "metric"]
     return (

@@ -7,7 +7,6 @@ from scipy.interpolate import make_smoothing_spline
 from scipy.stats import rankdata
 
 from tracescape.folds.samples import Samples
-from tracescape.models.fitting import Scorer
 from tracescape.models.transform import spans_decades
 
 _BINS, _RESAMPLES = 40, 200
@@ -15,25 +14,27 @@ _STIFFNESS = 1e-4  # about five degrees of freedom, with knots and weights that 
 
 
 def response_curves(
-    scorer: Scorer, samples: Samples, ranked: list[str], count: int, seed: int, threads: int
+    samples: Samples,
+    predicted: NDArray,
+    ranked: list[str],
+    count: int,
+    logarithmic: bool,
+    seed: int,
 ) -> pd.DataFrame:
     """For the leading numeric predictors. A transformed target's response is its natural
     logarithm."""
-    predicted = scorer.transform.inverse(scorer.scores(samples.block(), threads)[:, 0]).astype(
-        float
-    )
-    scale = "original" if scorer.transform.power is None else "log"
-    response = np.log(predicted) if scale == "log" else predicted
+    scale, response = ("log", np.log(predicted)) if logarithmic else ("original", predicted)
+    by_name = dict(zip(samples.names, samples.x.T, strict=True))
     numeric = [
-        i
-        for i in map(samples.names.index, ranked)
-        if not samples.categorical[i] and not np.isnan(samples.x[:, i]).all()
+        n
+        for n in ranked
+        if n in by_name and samples.kinds.get(n) != "categorical" and not np.isnan(by_name[n]).all()
     ]
     curves = [
-        response_curve(samples.x[:, i], response, samples.site, seed).assign(
-            predictor=samples.names[i], scale=scale
+        response_curve(by_name[name], response, samples.site, seed).assign(
+            predictor=name, scale=scale
         )
-        for i in numeric[:count]
+        for name in numeric[:count]
     ]
     columns = ["predictor", "scale", "x", "response", "lower", "upper"]
     return pd.concat(curves)[columns] if curves else pd.DataFrame(columns=columns)

@@ -6,7 +6,7 @@ import shapely
 from tracescape.errors import UserError
 from tracescape.grids.grid import Grid
 from tracescape.grids.polygons import cover, read_polygons
-from tracescape.maps.zones import Zone, Zones
+from tracescape.grids.zones import Zone, Zones
 from tracescape.study.analysis import Regions
 
 

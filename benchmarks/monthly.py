@@ -1,0 +1,54 @@
+"""A forest for each of 120 months, fitted and mapped, beside a plain scikit-learn loop."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+
+from benchmarks.prediction import TIMES, paper_layers
+from benchmarks.timing import Result, timed
+from tracescape.folds.block import Block
+from tracescape.folds.samples import Samples
+from tracescape.grids.area import study_grid
+from tracescape.models.fitting import Learner
+from tracescape.study.grids import GridSettings
+from tracescape.study.models import ForestSettings
+from tracescape.study.target import Target
+
+
+def run(quick):
+    random, times = np.random.default_rng(0), TIMES[: 12 if quick else 120]
+    grid = study_grid(GridSettings(resolution=0.5, bounds=(0, 35, 35, 60)))
+    layers = paper_layers(grid, random)[4:15]
+    cell, time = (
+        np.repeat(random.choice(len(grid), 130, replace=False), len(times)),
+        np.tile(times, 130),
+    )
+    x = np.column_stack([layer.at(cell, time) for layer in layers])
+    y = x[:, [0, 4, 8]].sum(axis=1) + random.normal(0, 0.5, len(x))
+    names, label = tuple(map(str, range(len(layers)))), cell.astype(str)
+    samples = Samples(names, {}, x, y, label, cell, grid.lat[cell], grid.lon[cell], time, label)
+    settings = ForestSettings(type="rf_monthly", trees=200, mtry=4, node_size=5)
+    learner = Learner.of(settings, Target(name="y", unit="1"), samples)
+    block = Block.of_cells(layers, grid, slice(None), times)
+
+    def plain_loop():
+        forest = RandomForestRegressor(200, max_features=4, min_samples_split=5, random_state=0)
+        return np.column_stack(
+            [
+                forest.fit(x[time == t], y[time == t]).predict(block.periods(np.array([i])).table())
+                for i, t in enumerate(times)
+            ]
+        )
+
+    learner.fit(samples, times[:1], 0, 1).predict(block.places(slice(2)), 1)
+    ours, predicted = timed(lambda: learner.fit(samples, times, 0, 1).predict(block, 1)[0], 1)
+    peer, expected = timed(plain_loop, 1)
+    note = (
+        f"other random draws, so r = {np.corrcoef(predicted.ravel(), expected.ravel())[0, 1]:.3f}; "
+        "ours includes intervals"
+    )
+    work = f"{len(times)} monthly forests of 200 trees, 130 stations, {len(grid):,} cells"
+    return [
+        Result(
+            work, "scikit-learn, in a loop", peer, ours, np.abs(predicted - expected).max(), note
+        )
+    ]

@@ -1,0 +1,45 @@
+"""Read an outside table of the target, and put it beside its predictors."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tracescape import store
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.job import run_rule
+from tracescape.spreadsheet import write_csv
+from tracescape.study.time import Time
+from tracescape.study.validation import Holdout
+from tracescape.validation.outside import match_outside, observe, outside_time
+
+
+def main(
+    grid: Path,
+    upstream_area: Path | None,
+    layers: list[Path],
+    weights: Path | None,
+    holdout: Holdout,
+    unit: str,
+    time: Time | None,
+    at_stations: dict[str, str],
+    outside: Path,
+    rejected: Path,
+) -> None:
+    cells, own_time = store.load(Grid, grid), outside_time(time, holdout.step)
+    areas = store.load(np.ndarray, upstream_area) if upstream_area else None
+    observed = observe(
+        holdout.observations or [], unit, own_time, cells, areas, list(at_stations.values())
+    )
+    amounts = store.load(Layer, weights) if weights else None
+    store.save(
+        match_outside(
+            observed, time, own_time, cells, store.load_all(Layer, layers), at_stations, amounts
+        ),
+        outside,
+    )
+    write_csv(observed.rejected, rejected)
+
+
+if __name__ == "__main__":
+    run_rule(main)

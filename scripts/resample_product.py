@@ -1,0 +1,25 @@
+"""Bring another map of the target onto the study's grid, with its gaps."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tracescape import store
+from tracescape.grids.grid import Grid
+from tracescape.grids.predictors import prepare_layer
+from tracescape.job import run_rule
+from tracescape.observations.units import convert
+from tracescape.study.grids import Imputation, Predictor
+from tracescape.study.time import Time
+
+
+def main(
+    name: str, grid: Path, product: Predictor, unit: str, time: Time | None, layer: Path
+) -> None:
+    prepared = prepare_layer(name, product, store.load(Grid, grid), time, Imputation())
+    store.save(
+        replace(prepared, values=convert(prepared.values, prepared.unit or unit, unit)), layer
+    )
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,51 @@
+"""Predicting one block of a map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tracescape.folds.block import Block
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.maps.cube import Piece
+from tracescape.models.fitting import Fitted, Part
+from tracescape.periods import Dates, year_of
+
+
+def predict_pieces(
+    fitted: Fitted,
+    layers: Sequence[Layer],
+    grid: Grid,
+    cells: slice,
+    times: Dates,
+    periods: slice,
+    threads: int,
+) -> list[Piece]:
+    positions = np.arange(len(times))[periods]
+    return [
+        Piece(
+            positions[where[1]],
+            cells.start,
+            np.ascontiguousarray(part.scores(share, threads).T),
+            part.calibration,
+        )
+        for part, where, share in fitted.shares(Block.of_cells(layers, grid, cells, times[periods]))
+    ]
+
+
+def map_year(
+    parts: list[Part], layers: Sequence[Layer], grid: Grid, times: Dates, year: int, threads: int
+) -> tuple[list[Piece], dict[str, Any]]:
+    """A per-period model's block, and what its fits chose. A pooled part serves the other
+    periods."""
+    periods = slice(*np.searchsorted(year_of(times), [year, year + 1]))
+    pieces = predict_pieces(
+        Fitted(parts), layers, grid, slice(0, len(grid)), times, periods, threads
+    )
+    own = parts[0].periods
+    pooled = times[periods] if own is None else np.setdiff1d(times[periods], own)
+    return pieces, {
+        **({} if own is None else parts[0].details()),
+        "pooled_periods": list(map(str, pooled)),
+    }

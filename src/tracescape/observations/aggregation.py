@@ -1,0 +1,90 @@
+"""A source's samples, joined into one value a station and period."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.observations.ledger import Ledger, distinct
+from tracescape.periods import Dates, month_of, period_end, period_start
+from tracescape.study.observations import Source
+from tracescape.study.time import Time
+
+# A gridded amount, such as precipitation, for each station and date.
+Amounts = Callable[[NDArray, Dates], NDArray]
+
+
+def aggregate(
+    samples: pd.DataFrame,
+    source: Source,
+    time: Time | None,
+    taken: pd.MultiIndex,
+    amounts: Amounts | None,
+    ledger: Ledger,
+) -> pd.DataFrame:
+    """`taken` has the stations and periods of earlier sources."""
+    rows = np.flatnonzero(ledger.usable)
+    station, dates, values, weights, below = (
+        samples[name].to_numpy()[rows] for name in ("station", "date", "value", "weight", "below")
+    )
+    period = period_start(dates, time.step) if time else np.full(len(rows), "NaT", "datetime64[D]")
+    group, first = distinct(station, period.astype(np.int64))
+    weights = _complete_weights(weights, station, dates, group, amounts)
+    table = pd.DataFrame(
+        {
+            "station": station[first],
+            "time": period[first].astype("datetime64[s]"),
+            "value": _statistic(values, np.nan_to_num(weights, nan=1), group, source.aggregate),
+            "n_samples": np.bincount(group),
+            "censored": np.bincount(group, below).astype(int),
+            "weighted": ~np.isnan(weights[first]),
+            "network": source.label,
+        }
+    )
+    faults = {
+        f"fewer than {source.min_samples} samples in the period": table.n_samples
+        < source.min_samples,
+        "an earlier source has this station and period": table.set_index(
+            ["station", "time"]
+        ).index.isin(taken),
+    }
+    usual = 0.75 if source.format == "gnip" and time and time.step == "year" else 0
+    if time and (least := usual if source.min_coverage is None else source.min_coverage):
+        faults[f"samples cover under {least:.0%} of the period"] = (
+            _coverage(dates, group, period[first], time) < least
+        )
+    for reason, fault in faults.items():
+        ledger.reject(rows[np.asarray(fault)[group]], reason)
+    return table[ledger.usable[rows[first]]]
+
+
+def _complete_weights(
+    weights: NDArray, station: NDArray, dates: Dates, group: NDArray, amounts: Amounts | None
+) -> NDArray:
+    """A period with gaps in its weights takes the gridded amounts. Without those, a gap takes the
+    station's mean for the calendar month, or else the period's. A period with none stays NaN."""
+    weights = np.where(weights >= 0, weights, np.nan).astype(float)
+    if amounts:
+        has_gaps = (np.bincount(group, np.isnan(weights)) > 0)[group]
+        weights[has_gaps] = amounts(station[has_gaps], dates[has_gaps])
+    if not np.isnan(weights).all():
+        known = pd.Series(weights)
+        for keys in ([station, month_of(dates)], group):
+            known = known.fillna(known.groupby(keys).transform("mean"))
+        weights = known.to_numpy().clip(min=1e-9)
+    return weights
+
+
+def _statistic(values: NDArray, weights: NDArray, group: NDArray, how: str | float) -> NDArray:
+    if how == "mean":
+        return np.bincount(group, values * weights) / np.bincount(group, weights)
+    percentile = {"median": 50.0, "max": 100.0}.get(str(how), how)
+    return pd.Series(values).groupby(group).quantile(float(percentile) / 100).to_numpy()
+
+
+def _coverage(dates: NDArray, group: NDArray, periods: NDArray, time: Time) -> NDArray:
+    unit = "datetime64[M]" if time.step == "year" else "datetime64[D]"
+    sampled = np.bincount(group[distinct(group, dates.astype(unit).astype(np.int64))[1]])
+    lengths = period_end(periods, time.step).astype(unit) - periods.astype(unit)
+    return sampled / lengths.astype(int)

@@ -1,0 +1,63 @@
+"""Why rows were rejected, in few words."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError
+from tracescape.observations.sources import Reading
+from tracescape.study.time import Time
+
+# Gives each row of a table of stations its cell in the study grid, or -1.
+Locator = Callable[[pd.DataFrame], NDArray[np.int64]]
+OUTSIDE = "outside the study area"
+
+
+def count_reasons(rejected: pd.DataFrame) -> dict[str, int]:
+    """Rows by kind of reason, the commonest first. Each kind is shown by its commonest case."""
+    counts = rejected.reason.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    kinds: dict[str, list[str]] = {}
+    for reason in counts.index[counts > 0]:
+        kinds.setdefault(re.sub(r'".*"', "", reason), []).append(reason)
+    totals = {
+        first + (", and the like" if rest else ""): int(counts[[first, *rest]].sum())
+        for first, *rest in kinds.values()
+    }
+    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+
+def check_not_swapped(stations: pd.DataFrame, locate: Locator) -> None:
+    if stations.empty or stations.lon.abs().max() > 90:
+        return
+    inside = int(stations.cell.ge(0).sum())
+    swapped = int((locate(stations.assign(lat=stations.lon, lon=stations.lat)) >= 0).sum())
+    if swapped > max(4 * inside, 0.5 * len(stations)):
+        raise UserError(
+            f"{inside} of {len(stations)} stations fall on the grid, but {swapped} would with "
+            "latitude and longitude swapped. Check `lat` and `lon` in `columns`."
+        )
+
+
+def nothing_left(
+    rejected: pd.DataFrame, readings: Sequence[Reading], stations: pd.DataFrame, time: Time | None
+) -> str:
+    reasons = count_reasons(rejected)
+    dates = pd.concat([reading.samples.date for reading in readings]).dropna()
+    if OUTSIDE in reasons:
+        cause = (
+            f"No station falls on the grid. They lie at latitudes {stations.lat.min():g} to "
+            f"{stations.lat.max():g} and longitudes {stations.lon.min():g} to "
+            f"{stations.lon.max():g}. Check `grid`, and the signs of the coordinates."
+        )
+    elif time and len(dates) and not dates.between(str(time.start), str(time.end)).any():
+        cause = (
+            f"No sample falls in the study period, {time.start} to {time.end}. They date from "
+            f"{dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}. Check `time`."
+        )
+    else:
+        example = rejected.iloc[0]
+        cause = f"No row can be used. {example.file}, row {example.row}: {example.reason}."
+    return "\n".join([cause, *(f"  {count:,} rows: {why}" for why, count in reasons.items())])

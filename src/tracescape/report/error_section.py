@@ -1,0 +1,98 @@
+"""The report's section on how wrong the maps may be."""
+
+import pandas as pd
+
+from tracescape.report import charts, network_figures
+from tracescape.report.findings import Findings
+from tracescape.report.parts import Section
+
+_SCHEMES = {
+    "station": (
+        "whole stations are held out, and those of one cell together. This is the error at a new "
+        "station."
+    ),
+    "cluster": "whole regions of stations are held out. This is the error far from any station.",
+    "holdout": "what the study names is held out.",
+    "time": "runs of years are held out. This is the error in another year at a known station.",
+    "random": (
+        "single values are held out. This is the error of filling a gap in a known station's "
+        "record."
+    ),
+}
+_METRICS = {
+    "n": "values",
+    "r2": "R²",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "mad": "median error",
+    "bias": "bias",
+    "slope": "slope",
+    "ccc": "CCC",
+}
+_MOST_GROUPS = 30
+
+
+def errors(found: Findings) -> Section:
+    study, section = found.study, Section("How wrong it may be")
+    if not found.schemes:
+        section.text("The study skips validation.")
+        return section
+    section.items([f"`{scheme}`: {_SCHEMES[scheme]}" for scheme in found.schemes])
+    section.table(
+        _scores(found),
+        f"Scores out of fold. The original scale is {study.target.unit}, bias is predicted − "
+        "observed, and CCC is Lin's concordance."
+        + " The MAE of the map uses the cell's predictors, not the station's own."
+        * bool(study.at_stations)
+        + (
+            " Other products are scored where they have a value, and may have been trained on "
+            "these stations."
+        )
+        * bool(study.validation.products),
+    )
+    section.figure(
+        charts.observed_against_predicted(found), f"Out-of-fold predictions of {study.first_model}."
+    )
+    section.figure(charts.residuals(found), f"Residuals under `{found.schemes[0]}` folds.")
+    if study.time:
+        scheme, rows = network_figures.shown_stations(found)
+        section.figure(
+            network_figures.station_series(found, rows),
+            f"Stations' records under the `{scheme}` scheme.",
+        )
+        if len(found.scored) > 1:
+            section.figure(
+                network_figures.station_boxes(found, rows),
+                "Errors at the same stations, without outliers.",
+            )
+    parts = found.table("validation/breakdown")
+    parts = parts[
+        (parts.model == study.first_model)
+        & (parts.scheme == found.schemes[0])
+        & (parts.by != "station")
+    ]
+    for by, part in parts.groupby("by", sort=False):
+        largest = part.loc[sorted(part.nlargest(_MOST_GROUPS, "n").index), ["group", *_METRICS]]
+        section.table(
+            largest.rename(columns={"group": by, **_METRICS}),
+            f"{study.first_model} by {by}, under `{found.schemes[0]}` folds",
+            folded=True,
+        )
+    return section
+
+
+def _scores(found: Findings) -> pd.DataFrame:
+    keys = ["scheme", "model", "scale"]
+    scores = (
+        found.metrics.groupby([*keys, "metric"], sort=False)
+        .value.first()
+        .unstack(sort=False)
+        .reset_index()
+    )
+    scores = scores.sort_values("scheme", key=lambda s: s.map(found.schemes.index), kind="stable")
+    extra = {"mae_at_cell": "MAE of the map", "coverage": "in the 90% interval (%)"}
+    scores = scores.reindex(columns=[*keys, *_METRICS, *extra]).assign(
+        coverage=lambda table: 100 * table.coverage
+    )
+    scores = scores.drop(columns="scale") if scores.scale.nunique() == 1 else scores
+    return scores.dropna(axis=1, how="all").rename(columns=_METRICS | extra)

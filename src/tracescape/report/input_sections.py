@@ -1,0 +1,109 @@
+"""The report's sections on what went in, and on what fitting chose."""
+
+import numpy as np
+import pandas as pd
+
+from tracescape.report import map_figures, network_figures
+from tracescape.report.findings import Findings
+from tracescape.report.parts import Section, shown
+
+_MOST_ROWS = 200
+
+
+def data(found: Findings) -> Section:
+    section, censored = Section("Data"), found.observations.censored.sum()
+    section.text(
+        f"{found.tally['used']:,} input rows were used"
+        + (f", {censored:,} of them below detection." if censored else ".")
+    )
+    section.table(
+        pd.DataFrame(found.tally["rejected"].items(), columns=["reason", "rows"]),
+        "Rows that were not used. Each is in rejected.csv.",
+    )
+    if found.study.time:
+        section.figure(network_figures.active_stations(found), "Stations by network.")
+    stations = found.table("stations")
+    twins = stations[stations.other_names.notna()] if "other_names" in stations else stations[:0]
+    section.table(
+        twins.filter(["station", "other_names", "network"]),
+        "Stations that were merged",
+        folded=True,
+    )
+    if "far_from_grid" in stations:
+        far = stations[stations.far_from_grid].filter(regex="^station$|^elevation$|_of_cell$")
+        section.table(
+            far.head(_MOST_ROWS), "Stations far from their cell's elevation (m)", folded=True
+        )
+    if found.study.screening:
+        section.table(
+            found.table("flagged").head(_MOST_ROWS),
+            "Flagged values; all are in flagged.csv",
+            folded=True,
+        )
+    _predictors(found, section)
+    return section
+
+
+def _predictors(found: Findings, section: Section) -> None:
+    checks = found.table("predictors")
+    table = pd.DataFrame(
+        {
+            "predictor": layer.name,
+            "unit": layer.unit,
+            "in time": layer.cadence,
+            "cells filled": layer.imputed_cells,
+            "left blank (%)": 100 * np.isnan(layer.values).mean(),
+            "r with the target": correlation,
+            "notes": " ".join(layer.notes),
+        }
+        for layer, correlation in zip(
+            found.layers, checks.reindex(columns=["pearson"]).pearson, strict=True
+        )
+    )
+    section.table(
+        table,
+        f"The predictors, on {len(found.grid):,} cells. An upstream predictor's count is over all "
+        "catchments.",
+    )
+    if found.study.ground:
+        ground = checks.dropna(subset="ground_n").filter(
+            regex="predictor|unit|ground_(n|r2|rmse|bias)$"
+        )
+        section.table(
+            ground.rename(columns=lambda name: name.removeprefix("ground_")),
+            "Predictors against measurements on the ground.",
+        )
+    section.figure(
+        map_figures.missing_maps(found),
+        "The share of each predictor's steps that were blank or screened out.",
+    )
+
+
+def models(found: Findings) -> Section:
+    section = Section("Models")
+    for model, settings in found.study.models.items():
+        details = found.details(model)
+        plain = {
+            k: v for k, v in details.items() if v is not None and not isinstance(v, list | dict)
+        }
+        chosen = ", ".join(
+            f"{key.replace('_', ' ')} {shown(value)}" for key, value in plain.items()
+        )
+        pooled = ", ".join(
+            found.period_label(period) for period in details.get("pooled_periods", [])
+        )
+        section.text(
+            f"`{model}`: {chosen or 'one model for each period'}.",
+            f"With fewer than {settings.min_stations} stations, these fell back on a pooled model: "
+            f"{pooled}."
+            if pooled
+            else "",
+        )
+        for key, rows in details.items():
+            if isinstance(rows, list) and key != "pooled_periods":
+                section.table(
+                    pd.DataFrame(rows).rename(columns=lambda name: name.replace("_", " ")),
+                    f"{model}: {key}",
+                    folded=key != "members",
+                )
+    return section

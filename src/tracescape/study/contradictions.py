@@ -1,0 +1,81 @@
+"""Where the sections of a study disagree with each other."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tracescape.errors import suggest
+from tracescape.study.grids import TIME_DERIVATIONS
+from tracescape.study.models import ForestSettings
+
+if TYPE_CHECKING:
+    from tracescape.study.study import Study
+
+
+def contradictions(study: "Study") -> Iterator[str]:
+    yield from _in_predictors(study)
+    yield from _in_models(study)
+    yield from _in_time(study)
+
+
+def _in_predictors(study: "Study") -> Iterator[str]:
+    if study.grid.min_upstream_area and not study.flow:
+        yield "grid.min_upstream_area: it needs a `flow` section"
+    files = [name for name, predictor in study.predictors.items() if not predictor.derive]
+    for name, predictor in study.predictors.items():
+        if (predictor.upstream or predictor.derive == "upstream_area") and not study.flow:
+            yield f"predictors.{name}: it needs a `flow` section"
+        if predictor.derive in TIME_DERIVATIONS and not study.time:
+            yield f"predictors.{name}: it needs a `time` section"
+        if predictor.upstream and f"{name}_upstream" in study.predictors:
+            yield f"predictors.{name}_upstream: `upstream` in {name} takes this name"
+        if predictor.source and predictor.source not in files:
+            yield (
+                f"predictors.{name}.from: no such predictor has a file. "
+                f"{suggest(predictor.source, files)}"
+            )
+    if study.weights and study.weights not in study.predictors:
+        yield f"summaries.weights: there is no such predictor. {suggest(study.weights, files)}"
+
+
+def _in_models(study: "Study") -> Iterator[str]:
+    networks = [source.label for source in study.observations]
+    for name, model in study.models.items():
+        plain_forest = isinstance(model, ForestSettings) and model.type in ("rf", "rf_monthly")
+        if (
+            isinstance(model, ForestSettings)
+            and plain_forest
+            and max(model.mtry) > len(study.features)
+        ):
+            yield f"models.{name}.mtry: there are only {len(study.features)} predictors"
+        for network in set(model.train_on or ()) - set(networks):
+            yield (
+                f'models.{name}.train_on: no source has the `network` "{network}". '
+                f"{suggest(network, networks)}"
+            )
+    for name in study.validation.products.keys() & study.models.keys():
+        yield f"validation.products.{name}: a model has this name"
+    first, methods = study.models[study.first_model], study.importance.methods
+    if "oob" in methods and (first.type != "rf" or first.per_period or first.select):
+        yield "importance.methods: `oob` needs a plain `rf` as the first model"
+    if "impurity" in methods and not isinstance(first, ForestSettings):
+        yield "importance.methods: `impurity` needs a forest as the first model"
+
+
+def _in_time(study: "Study") -> Iterator[str]:
+    trend, time, holdout = study.trend, study.time, study.validation.holdout
+    spans = {"periods": trend.periods, "change": trend.change or ()} if trend else {}
+    if not time:
+        needs = {f"trend.{key}": bool(listed) for key, listed in spans.items()}
+        needs["validation.holdout.period"] = bool(holdout and holdout.period)
+        needs["validation.schemes: time"] = "time" in study.validation.schemes
+        yield from (f"{key}: it needs a `time` section" for key, needed in needs.items() if needed)
+        return
+    for key, listed in spans.items():
+        for start, end in listed:
+            beyond = start.year < time.start.year or end.year > time.end.year
+            if beyond or start > time.end or end < time.start:
+                yield f"trend.{key}: {start} to {end} is not within `time`"
+            elif key == "periods" and start.year == end.year:
+                yield f"trend.periods: {start.year} alone is too short to test or compare"
+    for name in (study.summaries.seasons or {}).keys() - study.seasons.keys():
+        yield f"summaries.seasons.{name}: `time` has no maps of some of its months"

@@ -1,0 +1,89 @@
+"""How models are validated."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from tracescape.study.base import Name, OneOrMore, Settings
+from tracescape.study.grids import Predictor
+from tracescape.study.observations import Source
+from tracescape.study.time import Span, Step
+
+Scheme = Literal["random", "station", "cluster", "time", "holdout"]
+
+
+class StationChoice(Settings):
+    """Stations to hold out: the named ones, and more at random."""
+
+    always: list[str] = []
+    """Stations that are always held out."""
+    share: float = Field(0.1, ge=0, lt=1)
+    """The share of all stations to reach."""
+    min_distance_km: float = Field(60, ge=0)
+    """How far a drawn station must be from those already chosen."""
+    max_missing: float = Field(0.25, gt=0, le=1)
+    """A drawn station lacks less than this share of the periods."""
+
+
+def _names_alone(given: Any) -> Any:
+    if isinstance(given, str | list):
+        return {"always": [given] if isinstance(given, str) else given, "share": 0}
+    return given
+
+
+class Holdout(Settings):
+    """What the `holdout` scheme keeps out of training, and scores."""
+
+    stations: Annotated[StationChoice | None, BeforeValidator(_names_alone)] = None
+    """A list of names, or a rule to draw them by."""
+    period: Span | None = None
+    """`[start, end]`. It may lie outside `time`, where the predictors cover it."""
+    observations: OneOrMore[Source] | None = None
+    """An outside table to score against, within `time` and `period`."""
+    step: Step | None = None
+    """`year` where the outside values are annual means. Absent: `year` for a table that names a
+    `year` column and no `month`, else the study's."""
+
+    @model_validator(mode="after")
+    def _one_definition(self) -> Self:
+        if bool(self.stations) == bool(self.period or self.observations):
+            raise ValueError("give either `stations`, or `period` or `observations`")
+        if self.observations and all(
+            s.columns.year and not s.columns.month for s in self.observations
+        ):
+            self.step = self.step or "year"
+        return self
+
+
+class Validation(Settings):
+    """How errors are estimated. All models share the folds."""
+
+    schemes: list[Scheme] = ["station", "random"]
+    """`station` holds out whole stations, `cluster` geographic clusters of them, `random` single
+    rows, `time` runs of years, and `holdout` what its section names. An empty list skips
+    validation."""
+    folds: int = Field(5, ge=2)
+    """The number of folds."""
+    repeats: int = Field(1, ge=1)
+    """How often the random folds of a scheme are drawn."""
+    holdout: Holdout | None = None
+    """Adds the `holdout` scheme."""
+    by: list[str] = []
+    """Station columns, such as a site's type, to give scores by."""
+    products: dict[Name, Predictor] = {}
+    """Other maps of the target, by name, to score beside the models."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if "holdout" in self.schemes and not self.holdout:
+            raise ValueError("the `holdout` scheme needs a `holdout` section")
+        implied: list[Scheme] = ["holdout"] if self.holdout and self.schemes else []
+        self.schemes = list(dict.fromkeys(self.schemes + implied))
+        for product in self.products.values():
+            product.fill = "none"
+        return self
+
+    def draws(self) -> list[tuple[Scheme, int]]:
+        """Each scheme and repeat, counted from 1."""
+        once = ("time", "holdout")
+        return [(s, r + 1) for s in self.schemes for r in range(1 if s in once else self.repeats)]

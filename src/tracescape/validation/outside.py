@@ -1,0 +1,86 @@
+"""Measurements that no model trains on: an outside table of the target, or of a predictor."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.folds.matching import match_predictors
+from tracescape.folds.samples import Samples
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.grids.placing import locator
+from tracescape.models.fitting import Learner
+from tracescape.observations.merge import Observations, merge
+from tracescape.observations.sources import read_source
+from tracescape.periods import period_start, periods
+from tracescape.study.observations import Source
+from tracescape.study.time import Step, Time
+
+
+@dataclass(frozen=True)
+class Outside:
+    values: pd.DataFrame  # as `Observations.values`
+    samples: Samples  # a row for each of the study's periods that a value spans
+    value_of: NDArray[np.int64]  # each sample's row in `values`
+    weights: NDArray
+
+
+def observe(
+    sources: Sequence[Source],
+    unit: str,
+    time: Time | None,
+    grid: Grid,
+    upstream_km2: NDArray | None = None,
+    columns: Sequence[str] = (),
+) -> Observations:
+    readings = [read_source(source, unit, time, columns) for source in sources]
+    return merge(readings, sources, time, locator(grid, upstream_km2))
+
+
+def outside_time(time: Time | None, step: Step | None) -> Time | None:
+    """Annual means can be compared in whole years only."""
+    if time and step == "year" and (years := time.whole_years()):
+        return Time(start=years[0], end=years[-1], step="year")
+    return time
+
+
+def match_outside(
+    observed: Observations,
+    time: Time | None,
+    own_time: Time | None,
+    grid: Grid,
+    layers: Sequence[Layer],
+    at_stations: Mapping[str, str],
+    weights: Layer | None,
+) -> Outside:
+    values = observed.values.reset_index(names="value_of")
+    spread = values
+    if time and own_time and own_time.step != time.step:
+        times = periods(time)
+        within = pd.DataFrame({"time": period_start(times, own_time.step), "period": times})
+        spread = values.merge(within, on="time").assign(time=lambda table: table.period)
+    samples = match_predictors(spread, observed.stations, grid, layers, at_stations)
+    cell = observed.stations.set_index("station").cell[spread.station].to_numpy()
+    amounts = weights.at(cell, samples.time).clip(min=1e-9) if weights else np.ones(len(samples))
+    return Outside(observed.values, samples, spread.value_of.to_numpy(), amounts)
+
+
+def predict_outside(
+    learner: Learner, samples: Samples, outside: Outside, seed: int, threads: int
+) -> pd.DataFrame:
+    """An annual value is compared with the mean of its periods. Their bounds cannot be averaged."""
+    fitted = learner.fit(samples, outside.samples.time, seed, threads)
+    fields = fitted.predict(
+        outside.samples.block(), threads, ("prediction", "lower", "upper", "mean")
+    )[:, :, 0]
+    table = outside.values[["station", "time"]].assign(observed=outside.values.value)
+    table.insert(0, "fold", 1)
+    if len(outside.samples) == len(table):
+        return table.assign(predicted=fields[0], lower=fields[1], upper=fields[2])
+    means = np.bincount(outside.value_of, fields[3] * outside.weights) / np.bincount(
+        outside.value_of, outside.weights
+    )
+    return table.assign(predicted=means, lower=np.nan, upper=np.nan)

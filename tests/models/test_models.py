@@ -1,0 +1,155 @@
+"""What every model must do, and what each is for."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import grid_of, samples_of
+from pydantic import TypeAdapter
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+
+from tracescape.errors import UserError
+from tracescape.folds.block import Block
+from tracescape.grids.layer import Layer
+from tracescape.models.fitting import Learner
+from tracescape.study.models import Models
+from tracescape.study.target import Target
+from tracescape.validation.cross import fold_splits, predict_held_out
+
+SMALL = {"trees": [10, 20], "tune_folds": 2}
+MODELS = {
+    "rf": {**SMALL, "mtry": [1, 2]},
+    "rf_monthly": {"trees": 15},
+    "rfsp": {"trees": 15},
+    "rftg": {"trees": 15},
+    "lasso_rf": {"trees": 15},
+    "gbdt": {**SMALL, "learning_rate": 0.2, "depth": 3},
+    "xgboost": {**SMALL, "learning_rate": 0.2, "depth": 3},
+    "stack": {"members": {"rf": SMALL, "xgboost": {**SMALL, "depth": 2}}},
+    "selected": {"type": "rf", "trees": 15, "select": True},
+    "svr": {"estimator": "sklearn.svm.SVR", "params": {"C": 3}},
+    "ridge_monthly": {"estimator": "Ridge", "per_period": True},
+}
+MONTHS = np.arange("2019-11", "2020-03", dtype="datetime64[M]").astype("datetime64[D]")
+
+
+def world(stations=70):
+    """x0 drives the target, and x1 and x2 are noise. The first month has few stations."""
+    random, site = np.random.default_rng(0), np.repeat(np.arange(stations), 4)
+    x = random.random((stations, 3))[site]
+    samples = samples_of(
+        x,
+        np.exp(1 + 2 * x[:, 0] + random.normal(0, 0.1, len(site))),
+        site,
+        np.tile(MONTHS, stations),
+    )
+    return samples[(samples.time > MONTHS[0]) | (samples.site < 10)]
+
+
+def learner(name, samples, settings=None, transform="boxcox"):
+    (settings,) = TypeAdapter(Models).validate_python({name: settings or MODELS[name]}).values()
+    return Learner.of(settings, Target(name="y", unit="1", transform=transform), samples)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_learns_and_a_held_out_fold_cannot_change_its_own_predictions(name):
+    samples = world()
+    folds = fold_splits(samples, "station", 4, 1, 0)[:1]
+    changed = replace(samples, y=np.where(folds[0][1], samples.y**2, samples.y))
+    one, other = (
+        predict_held_out(learner(name, s), s, folds, 0, threads)
+        for s, threads in ((samples, 1), (changed, 2))
+    )
+    assert r2_score(one.observed, one.predicted) > (0.1 if name == "rfsp" else 0.6)
+    assert ((one.lower < one.predicted) & (one.predicted < one.upper)).all()
+    pd.testing.assert_frame_equal(one.drop(columns="observed"), other.drop(columns="observed"))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_cells_and_points_get_the_same_values(name):
+    samples, grid = world(), grid_of((0, 0, 3, 2))
+    fitted = learner(name, samples).sketch(None).fit(samples, MONTHS, 0, 1)
+    values = np.random.default_rng(1).random((3, len(grid), 12), np.float32)
+    block = Block.of_cells(
+        [Layer("x", layer, "normal") for layer in values], grid, slice(None), MONTHS
+    )
+    cell = np.repeat(np.arange(len(grid)), 4)
+    points = samples_of(
+        block.table(),
+        cell,
+        cell,
+        np.tile(MONTHS, len(grid)),
+        lat=grid.lat[cell],
+        lon=grid.lon[cell],
+    )
+    np.testing.assert_allclose(
+        fitted.predict(block, 1).ravel(), fitted.predict(points.block(), 1).ravel(), rtol=1e-5
+    )
+
+
+def test_a_month_is_its_own_unless_it_has_too_few_stations():
+    samples = world()
+    shifted = replace(samples, y=samples.y + 100 * (samples.time == MONTHS[2]))
+    before, after = (
+        learner("rf_monthly", s, transform="none").fit(s, MONTHS, 0, 1) for s in (samples, shifted)
+    )
+    assert [
+        part.periods if part.periods is None else len(part.periods) for part in before.parts
+    ] == [1, 2, None]
+    change = (after.predict(samples.block(), 1) - before.predict(samples.block(), 1)).ravel()
+    assert change[samples.time == MONTHS[2]] == pytest.approx(100, abs=1.5)
+    assert not change[np.isin(samples.time, MONTHS[[1, 3]])].any()
+
+
+def test_rfsp_maps_a_pattern_that_no_predictor_has():
+    samples = world(150)
+    samples = replace(samples, y=np.hypot(samples.lat - 10, samples.lon - 10))
+    table = predict_held_out(
+        learner("rfsp", samples), samples, fold_splits(samples, "station", 4, 1, 0)[:1], 0, 1
+    )
+    own = table[table.time > MONTHS[0]]
+    assert r2_score(own.observed, own.predicted) > 0.8
+
+
+def test_the_lasso_reaches_beyond_the_observed_range():
+    samples = world()
+    samples = replace(samples, y=10.0 * samples.x[:, 0])
+    fitted = learner("lasso_rf", samples, transform="none").fit_pooled(samples, 0, 1)
+    assert fitted.scores(
+        samples_of(np.array([[2, 0.5, 0.5]]), [0]).block(), 1
+    ).item() == pytest.approx(20, abs=0.3)
+
+
+def test_a_stack_regresses_on_out_of_fold_predictions():
+    samples = world()
+    stack = learner("stack", samples, transform="none").fit_pooled(samples, 0, 1).model.inner
+    unseen = np.column_stack([member.unseen for member in stack.members.values()])
+    forest = stack.members["rf"].predict(samples.block(), 1).ravel()
+    assert np.abs(unseen[:, 0] - samples.y).mean() > 2 * np.abs(forest - samples.y).mean()
+    rows = pd.DataFrame(stack.details()["members"])
+    assert list(rows.coefficient) == pytest.approx(LinearRegression().fit(unseen, samples.y).coef_)
+    inflation = 1 / (
+        1 - LinearRegression().fit(unseen[:, :1], unseen[:, 1]).score(unseen[:, :1], unseen[:, 1])
+    )
+    assert list(rows.variance_inflation) == pytest.approx([inflation] * 2)
+
+
+def test_selection_drops_the_noise():
+    samples = world()
+    assert set(
+        learner("selected", samples).fit_pooled(samples, 0, 1).details()["dropped"].split(", ")
+    ) == {"x1", "x2"}
+
+
+def test_training_on_one_network_ignores_the_other():
+    samples = world()
+    samples = replace(samples, y=np.where(samples.network == "odd", 1000, samples.y))
+    fitted = learner("rf", samples, {"trees": 5, "train_on": "even"}).fit(samples, MONTHS, 0, 1)
+    assert fitted.predict(samples.block(), 1).max() < 30
+
+
+def test_only_scikit_learns_estimators_can_be_named():
+    with pytest.raises(UserError, match="no regressor"):
+        learner("x", world(), {"estimator": "pathlib.Path"}).fit_pooled(world(), 0, 1)

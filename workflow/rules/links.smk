@@ -1,0 +1,84 @@
+# Inputs that depend on what a study asks for.
+
+
+def readings(w):
+    count = len(RUN.studies[w.study].observations)
+    return [f"{w.study}/work/sources/{number}.joblib" for number in range(count)]
+
+
+def layer(w, name):
+    return f"{w.study}/work/layers/base/{name}.joblib" if name else []
+
+
+def layers(w):
+    return [layer(w, name) for name in RUN.studies[w.study].features]
+
+
+def weights(w):
+    return layer(w, RUN.studies[w.study].weights)
+
+
+def derived_from(w):
+    predictor = RUN.studies[w.study].predictors[w.name]
+    if predictor.derive == "upstream_area":
+        return f"{w.study}/work/upstream_area.joblib"
+    return layer(w, predictor.source)
+
+
+def products(w):
+    names = RUN.studies[w.study].validation.products
+    return [f"{w.study}/work/products/{name}.joblib" for name in names]
+
+
+def fold_inputs(w):
+    folder, holdout = f"{w.study}/work", w.scheme == "holdout"
+    outside = holdout and RUN.studies[w.study].outside
+    return {
+        "samples": f"{folder}/{'all_' if holdout and not outside else ''}samples.joblib",
+        "stations": f"{folder}/stations.parquet" if holdout else [],
+        "outside": f"{folder}/outside.joblib" if outside else [],
+    }
+
+
+def fold_predictions(w):
+    study = RUN.studies[w.study]
+    return [
+        f"{w.study}/work/validation/{model}/{scheme}-{repeat}.parquet"
+        for model in study.models
+        for scheme, repeat in study.validation.draws()
+    ]
+
+
+def first_pooled_fit(w):
+    study = RUN.studies[w.study]
+    model = study.first_model
+    return [] if study.is_per_period(model) else f"{w.study}/work/models/{model}.joblib"
+
+
+def fallback(w):
+    needed = plan_of(w.study).may_fall_back(w.year, RUN.studies[w.study].models[w.model])
+    return f"{w.study}/work/models/{w.model}.joblib" if needed else []
+
+
+def year_files(w, model, suffix):
+    years = plan_of(w.study).years if RUN.studies[w.study].is_per_period(model) else []
+    return [f"{w.study}/work/years/base/{model}/{year}.{suffix}" for year in years]
+
+
+def year_details(w):
+    return year_files(w, w.model, "json")
+
+
+def pooled_details(w):
+    study, plan = RUN.studies[w.study], plan_of(w.study)
+    falls_back = any(plan.may_fall_back(year, study.models[w.model]) for year in plan.years)
+    needed = falls_back or not study.is_per_period(w.model)
+    return f"{w.study}/work/models/{w.model}.json" if needed else []
+
+
+def blocks(w):
+    study = RUN.studies[w.study]
+    model = w.get("model", study.first_model)
+    ranges = plan_of(w.study).cell_ranges(len(study.time or [0]), RUN.values_per_block)
+    by_cells = [f"{w.study}/work/blocks/base/{model}/{cells}.joblib" for cells in ranges]
+    return year_files(w, model, "joblib") or by_cells
