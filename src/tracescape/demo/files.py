@@ -8,8 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import ascii_uppercase
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
+import pyogrio
 import rasterio
 import shapely
 import xarray as xr
@@ -131,6 +133,18 @@ def write_regions(path: Path, masks: Mapping[str, NDArray]) -> None:
         regions.append({"type": "Feature", "properties": {"name": name}, "geometry": geometry})
     collection = {"type": "FeatureCollection", "description": NOTICE, "features": regions}
     path.write_text(json.dumps(collection))
+
+
+def write_features(path: Path, table: gpd.GeoDataFrame) -> None:
+    """Write a GeoPackage or a shapefile with a fixed date. A column carries the label."""
+    path.unlink(missing_ok=True)  # or GDAL would update the old GeoPackage
+    options = {"DBF_DATE_LAST_UPDATE": "2000-01-01"} if path.suffix == ".shp" else {}
+    before = pyogrio.get_gdal_config_option("OGR_CURRENT_DATE")
+    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00.000Z"})
+    try:
+        table.assign(comment=NOTICE).to_file(path, layer_options=options)
+    finally:
+        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": before})
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
