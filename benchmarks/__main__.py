@@ -7,7 +7,9 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-NAMES = ("prediction", "monthly", "trends", "grids")
+from benchmarks import studies
+
+NAMES = ("prediction", "monthly", "trends", "grids", "studies")
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 INTRODUCTION = """# Benchmarks
 
@@ -23,6 +25,15 @@ Measured on {machine}, Python {python}.
 | Work | Peer | Peer (s) | Tracescape (s) | Times as fast | Difference | Note |
 |---|---|--:|--:|--:|--:|---|
 """
+STUDIES = f"""
+
+## Whole studies
+
+`tracescape run` from raw synthetic files to the report, on {studies.CORES} cores.
+
+| Study | Wall time (s) | Largest job (GB) |
+|---|--:|--:|
+"""
 
 
 def processor():
@@ -33,6 +44,8 @@ def processor():
 
 
 def row(result):
+    if isinstance(result, studies.StudyResult):
+        return f"| {result.work} | {result.seconds:.0f} | {result.gigabytes:.2f} |"
     ratio = result.peer_seconds / result.our_seconds
     return (
         f"| {result.work} | {result.peer} | {result.peer_seconds:.3g} | {result.our_seconds:.3g} "
@@ -46,19 +59,19 @@ def main():
     parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME")
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    rows = []
+    rows = {}
     for name in options.names:
         benchmark = import_module(f"benchmarks.{name}")
         with threadpool_limits(1):
             for result in benchmark.run(options.quick):
-                rows.append(row(result))
-                print(rows[-1], flush=True)
+                rows.setdefault(name == "studies", []).append(row(result))
+                print(row(result), flush=True)
     if not options.quick and options.names == NAMES:
         names = ", ".join(f"`{name}`" for name in NAMES)
         head = INTRODUCTION.format(
             names=names, machine=processor(), python=platform.python_version()
         )
-        PAGE.write_text(head + "\n".join(rows) + "\n")
+        PAGE.write_text(head + "\n".join(rows[False]) + STUDIES + "\n".join(rows[True]) + "\n")
 
 
 main()

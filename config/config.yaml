@@ -23,3 +23,6 @@ demo:
   air-nitrate:
     models:
       stack: {select: true, members: {rf: {trees: 40}, gbdt: {trees: [40, 80], depth: 3}, xgboost: {trees: [40, 80], depth: 4}}}
+  groundwater:
+    models:
+      tree_ensemble: {candidates: 2, trees: 60, select: true}

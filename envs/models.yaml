@@ -10,6 +10,7 @@ dependencies:
   - py-xgboost=3.4.*=cpu*
   - pyarrow=25.0
   - pydantic=2.14
+  - pyogrio=0.13
   - pyproj=3.8
   - python-calamine=0.6
   - scikit-learn=1.9

@@ -11,4 +11,7 @@ dependencies:
   - pandas=3.0
   - pyarrow=25.0
   - pydantic=2.14
+  - pyproj=3.8
+  - rasterio=1.5
   - scipy=1.18
+  - sqlite>=3.45  # GDAL fails to load with the older one that is picked otherwise

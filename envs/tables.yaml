@@ -7,5 +7,6 @@ dependencies:
   - pandas=3.0
   - pyarrow=25.0
   - pydantic=2.14
+  - pyogrio=0.13
   - pyproj=3.8
   - python-calamine=0.6

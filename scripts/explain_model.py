@@ -35,7 +35,9 @@ def main(
     sketch = Learner.of(settings, target, rows).sketch(part)
     methods = {
         "station": lambda: importance.at_held_out_stations(sketch, rows, groups, seed, threads),
-        "oob": lambda: importance.out_of_bag(part, sketch.training_rows(rows), groups, seed),
+        "oob": lambda: importance.out_of_bag(
+            part, sketch.as_learned(sketch.training_rows(rows)), groups, seed
+        ),
         "impurity": lambda: importance.from_impurity(
             json.loads(details.read_text())["impurity"], groups
         ),

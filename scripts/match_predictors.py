@@ -12,6 +12,7 @@ from tracescape.grids.layer import Layer
 from tracescape.job import run_rule
 from tracescape.periods import periods, within
 from tracescape.plan.blocks import Plan
+from tracescape.study.target import Target
 from tracescape.study.time import Time
 
 
@@ -22,6 +23,7 @@ def main(
     layers: list[Path],
     at_stations: dict[str, str],
     time: Time | None,
+    target: Target,
     samples: Path,
     all_samples: Path,
     plan: Path,
@@ -34,6 +36,9 @@ def main(
     store.save(matched, all_samples)
     if time and not len(matched := matched[within(matched.time, (time.start, time.end))]):
         raise UserError(f"No observation falls in the study period, {time.start} to {time.end}.")
+    if target.threshold is not None and len(set(target.exceeds(matched.y))) == 1:
+        span = f"{matched.y.min():g} to {matched.y.max():g} {target.unit}"
+        raise UserError(f"All values ({span}) lie on one side of `target.threshold`.")
     store.save(matched, samples)
     Plan(len(cells), len(matched), yearly_plan(matched, periods(time)) if time else {}).write(plan)
 

@@ -10,9 +10,14 @@ from tracescape.study.time import Time
 
 
 def main(
-    source: Source, unit: str, time: Time | None, station_columns: list[str], reading: Path
+    source: Source,
+    unit: str,
+    time: Time | None,
+    station_columns: list[str],
+    threshold: float | None,
+    reading: Path,
 ) -> None:
-    store.save(read_source(source, unit, time, station_columns), reading)
+    store.save(read_source(source, unit, time, station_columns, threshold), reading)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ def main(
     places = pd.read_parquet(stations)
     predictions = pd.concat(map(pd.read_parquet, parts), ignore_index=True)
     predictions = with_products(predictions, places, store.load_all(Layer, products))
+    if target.threshold is not None:
+        predictions["exceeds"] = target.exceeds(predictions.observed).astype(int)
     scales = scoring_scales(target.transform, store.load(Samples, samples).y)
     regions = store.load(Zones, zones).regions if zones else []
     write_csv(predictions.drop(columns="outside"), outputs["predictions"])

@@ -31,13 +31,14 @@ def main(
     summary = summarise(Cube.load(blocks), periods(time), spans, seasons, ratio, amounts)
     store.save(summary, outputs["summary"])
     write_csv(latitude_profile(summary.maps["mean"], cells), outputs["profile"])
-    meaning = target.name + (f", weighted by {amounts.name}" if amounts else "")
-    for name, values in summary.maps.items():
-        unit = {"change_percent": "%", "ratio": "1"}.get(name, target.unit)
-        write_geotiff(outputs[f"map_{name}"], cells, values, f"{meaning}: {name}", unit)
+    name, target_unit = target.mapped
+    meaning = name + (f", weighted by {amounts.name}" if amounts else "")
+    for kind, values in summary.maps.items():
+        unit = {"change_percent": "%", "ratio": "1"}.get(kind, target_unit)
+        write_geotiff(outputs[f"map_{kind}"], cells, values, f"{meaning}: {kind}", unit)
     if time and "annual" in outputs:
         write_annual(
-            summary, cells, time, f"annual mean of {meaning}", target.unit, outputs["annual"]
+            summary, cells, time, f"annual mean of {meaning}", target_unit, outputs["annual"]
         )
 
 

@@ -1,5 +1,6 @@
 """Small made-up files and objects for tests."""
 
+import geopandas as gpd
 import numpy as np
 import rasterio
 import xarray as xr
@@ -16,10 +17,10 @@ from tracescape.study.time import Time
 YEAR_2020 = Time(start=2020, end=2020)
 
 
-def observe(*sources, unit="mg/L as N", time=YEAR_2020, locate=None, **options):
+def observe(*sources, unit="mg/L as N", time=YEAR_2020, locate=None, threshold=None, **options):
     """Read and merge sources, given as settings. Every station has a cell of its own."""
     sources = [Source.model_validate({**s, "path": str(s["path"])}) for s in sources]
-    readings = [read_source(source, unit, time) for source in sources]
+    readings = [read_source(source, unit, time, threshold=threshold) for source in sources]
     return merge(readings, sources, time, locate or (lambda s: np.arange(len(s))), **options)
 
 
@@ -57,6 +58,11 @@ def layer_of(path, grid, time=None, neighbours=5, **settings):
     return prepare_layer(
         "v", Predictor(path=str(path), **settings), grid, time, Imputation(neighbours=neighbours)
     )
+
+
+def features(path, shapes, crs="EPSG:4326", **attributes):
+    gpd.GeoDataFrame(attributes, geometry=shapes, crs=crs).to_file(path)
+    return str(path)
 
 
 def samples_of(x, y, site=None, time=None, categorical=(), lat=None, lon=None):

@@ -43,5 +43,5 @@ def published(folder):
 
 
 def demo(results, recipe):
-    tracescape("demo", "--results", results, "--cores", 1, "--", "--config", f"recipes={recipe}")
+    tracescape("demo", "--results", results, "--cores", 1, "--recipe", recipe)
     return results / recipe

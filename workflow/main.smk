@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tracescape.plan.bundle import TARGETS
+from tracescape.bundle import TARGETS
 from tracescape.plan.run import Run
 
 if "RUN" not in globals():
@@ -21,6 +21,7 @@ include: "rules/predictors.smk"
 include: "rules/models.smk"
 include: "rules/validation.smk"
 include: "rules/maps.smk"
+include: "rules/vulnerability.smk"
 include: "rules/trends.smk"
 include: "rules/report.smk"
 

@@ -47,9 +47,8 @@ def _checks(study: Study) -> Iterator[tuple[str, object, Callable[[], object]]]:
             )
     if flow := study.flow:
         yield "flow", flow, partial(_check_layer, flow.dem or flow)
-    for name, predictor in study.predictors.items():
-        if not predictor.derive:
-            yield f"predictors.{name}", predictor, partial(_check_predictor, predictor, study)
+    for name, predictor in study.layer_files.items():
+        yield f"predictors.{name}", predictor, partial(_check_predictor, predictor, study)
     for name, product in study.validation.products.items():
         yield f"validation.products.{name}", product, partial(_check_predictor, product, study)
     for number, source in enumerate(study.outside or []):
@@ -87,4 +86,10 @@ def _check_layer(layer: GeoFile) -> None:
 
 
 def _check_predictor(predictor: Predictor, study: Study) -> None:
-    plan_timing(open_raster(predictor), study.data_time)
+    if predictor.holds_polygons():
+        layer = predictor.variable[0] if predictor.variable else None
+        read_polygons(predictor.files(), None, predictor.crs, layer, predictor.attribute)
+    else:
+        plan_timing(open_raster(predictor), study.data_time)
+    if predictor.piezometers:
+        _check_source(predictor.piezometers, study.model_copy(update={"time": None}))

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
+from tracescape.bundle import BUNDLE, RECIPES, TARGETS
 from tracescape.errors import UserError
-from tracescape.plan.bundle import BUNDLE, RECIPES, TARGETS
 
 # Each command imports what it needs, so that `--help` answers at once.
 
@@ -54,11 +54,11 @@ def _parser() -> argparse.ArgumentParser:
             default="report",
             help="default: report, which is everything",
         )
+    recipes = sorted(path.stem for path in RECIPES.glob("*.yaml"))
+    demo.add_argument("--recipe", choices=recipes, help="default: all")
     init.add_argument("folder", type=Path, metavar="DIR")
-    init.add_argument(
-        "--recipe", required=True, choices=sorted(path.stem for path in RECIPES.glob("*.yaml"))
-    )
-    run.set_defaults(command=_run)
+    init.add_argument("--recipe", required=True, choices=recipes)
+    run.set_defaults(command=_run, recipe=None)
     demo.set_defaults(command=_run, study=None)
     check.set_defaults(command=_check)
     init.set_defaults(command=_init)
@@ -74,8 +74,9 @@ def _run(options: argparse.Namespace) -> None:
     results = options.results.expanduser().resolve()
     studies = [str(options.study.expanduser().resolve())] if options.study else []
     config = yaml.safe_load((BUNDLE / "config" / "config.yaml").read_text(encoding="utf-8"))
-    names = list(Run({**config, "studies": studies}, results).studies)
     settings = {"studies": studies, "results": str(results), "launcher": True}
+    settings |= {"recipes": [options.recipe]} if options.recipe else {}
+    names = list(Run(config | settings, results).studies)
     command = [
         sys.executable,
         "-m",

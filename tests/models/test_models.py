@@ -8,7 +8,7 @@ import pytest
 from builders import grid_of, samples_of
 from pydantic import TypeAdapter
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics import r2_score
+from sklearn.metrics import r2_score, roc_auc_score
 
 from tracescape.errors import UserError
 from tracescape.folds.block import Block
@@ -48,9 +48,11 @@ def world(stations=70):
     return samples[(samples.time > MONTHS[0]) | (samples.site < 10)]
 
 
-def learner(name, samples, settings=None, transform="boxcox"):
+def learner(name, samples, settings=None, transform="boxcox", threshold=None):
     (settings,) = TypeAdapter(Models).validate_python({name: settings or MODELS[name]}).values()
-    return Learner.of(settings, Target(name="y", unit="1", transform=transform), samples)
+    return Learner.of(
+        settings, Target(name="y", unit="1", transform=transform, threshold=threshold), samples
+    )
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -87,6 +89,26 @@ def test_cells_and_points_get_the_same_values(name):
     np.testing.assert_allclose(
         fitted.predict(block, 1).ravel(), fitted.predict(points.block(), 1).ravel(), rtol=1e-5
     )
+
+
+@pytest.mark.parametrize(
+    "name", ["rf", "rf_monthly", "xgboost", "stack", "tree_ensemble", "logistic"]
+)
+def test_with_a_threshold_a_model_gives_probabilities_and_leaks_nothing(name):
+    own = {
+        "tree_ensemble": {"candidates": 1, "trees": 10, "tune_folds": 2},
+        "logistic": {"estimator": "LogisticRegression"},
+    }
+    samples = world()
+    folds = fold_splits(samples, "station", 4, 1, 0)[:1]
+    changed = replace(samples, y=np.where(folds[0][1], 0, samples.y))
+    one, other = (
+        predict_held_out(learner(name, s, own.get(name), threshold=9), s, folds, 0, 1)
+        for s in (samples, changed)
+    )
+    assert one.predicted.between(0, 1).all()
+    assert roc_auc_score(one.observed >= 9, one.predicted) > 0.9
+    assert list(one.predicted) == list(other.predicted)
 
 
 def test_a_month_is_its_own_unless_it_has_too_few_stations():
@@ -151,5 +173,5 @@ def test_training_on_one_network_ignores_the_other():
 
 
 def test_only_scikit_learns_estimators_can_be_named():
-    with pytest.raises(UserError, match="no regressor"):
+    with pytest.raises(UserError, match="no estimator"):
         learner("x", world(), {"estimator": "pathlib.Path"}).fit_pooled(world(), 0, 1)

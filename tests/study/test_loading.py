@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 from builders import text_file
 
+from tracescape.bundle import BUNDLE, RECIPES
 from tracescape.errors import UserError
-from tracescape.plan.bundle import BUNDLE, RECIPES
 from tracescape.study import reference
 from tracescape.study.loading import load_study
 

@@ -2,9 +2,11 @@
 
 import json
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
+import rasterio
 import xarray as xr
 from running import demo
 
@@ -56,3 +58,37 @@ def test_air_nitrate(tmp_path):
     assert two_years.p.isna().all()
     assert two_years.difference.mean() < 0
     assert "No observation supports the maps of 2011" in (folder / "report.html").read_text()
+
+
+def test_groundwater(tmp_path):
+    folder = demo(tmp_path, "groundwater")
+    with rasterio.open(folder / "synthetic/data/truth.tif") as file:
+        truth = file.read(1, masked=True).filled(np.nan)
+    probability = xr.load_dataset(folder / "maps/tree_ensemble.nc").prediction
+    assert xr.corr(probability, probability.copy(data=truth)) > 0.7
+    with rasterio.open(folder / "maps/tree_ensemble.classes.tif") as file:
+        assert file.colormap(1)[5] == (215, 25, 28, 255)
+        high_km2 = np.sum(file.read(1) >= 4) * 0.25
+    zones = gpd.read_file(folder / "vulnerability/zones.gpkg")
+    assert zones.area.sum() / 1e6 == pytest.approx(high_km2)
+    exceeding = pd.read_csv(folder / "validation/predictions.csv").query(
+        "scheme == 'station' and observed >= 37.5"
+    )
+    assert zones.share_of_exceeding_missed[0] == pytest.approx(np.mean(exceeding.predicted < 0.55))
+    assert list(pd.read_csv(folder / "vulnerability/classes.csv").method.unique()) == [
+        "tree_ensemble",
+        "drastic",
+        "drastic_l",
+    ]
+    weights = pd.read_csv(folder / "drastic/weights.csv")
+    assert list(weights.original.round(3)) == [
+        0.179,
+        0.143,
+        0.107,
+        0.071,
+        0.036,
+        0.179,
+        0.107,
+        0.179,
+    ]  # the paper's Table 2
+    assert weights.recalculated.sum() == pytest.approx(1)

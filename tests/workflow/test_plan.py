@@ -12,9 +12,9 @@ import yaml
 from builders import geotiff
 from running import run, write_study
 
+from tracescape.bundle import BUNDLE
 from tracescape.download import download
 from tracescape.errors import UserError
-from tracescape.plan.bundle import BUNDLE
 from tracescape.plan.fingerprints import imported_by
 
 RULES = "".join(path.read_text() for path in sorted(BUNDLE.glob("workflow/rules/*.smk")))

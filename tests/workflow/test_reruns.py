@@ -12,7 +12,7 @@ import pytest
 from builders import geotiff
 from running import published, run, tracescape, write_study
 
-from tracescape.plan.bundle import BUNDLE
+from tracescape.bundle import BUNDLE
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import xarray as xr
 import yaml
 from running import demo, run, write_study
 
+from tracescape.bundle import RECIPES
 from tracescape.demo.stream_nitrogen import generate
-from tracescape.plan.bundle import RECIPES
 
 
 def test_the_demo_recovers_its_truth(tmp_path):

@@ -9,7 +9,13 @@ from pathlib import Path
 
 from tracescape.plan.blocks import Plan
 from tracescape.plan.housekeeping import share_compiled_code
-from tracescape.plan.results import report_sources, results_of, summary_maps, trend_maps
+from tracescape.plan.results import (
+    drastic_maps,
+    report_sources,
+    results_of,
+    summary_maps,
+    trend_maps,
+)
 from tracescape.study.models import ForestSettings
 
 share_compiled_code()

@@ -18,6 +18,10 @@ def weights(w):
     return layer(w, RUN.studies[w.study].weights)
 
 
+def drastic_layers(w):
+    return [layer(w, name) for name in RUN.studies[w.study].drastic.factors.values()]
+
+
 def derived_from(w):
     predictor = RUN.studies[w.study].predictors[w.name]
     if predictor.derive == "upstream_area":

@@ -19,6 +19,7 @@ rule read_source:
             without=["network", "aggregate", "min_samples", "min_coverage"],
         ),
         unit=setting("target.unit"),
+        threshold=setting("target.threshold"),
         time=setting("data_time"),
         station_columns=setting("station_columns"),
         fingerprint=fingerprint("read_source", "observations.{number}"),

@@ -36,7 +36,7 @@ rule resample_predictor:
     log:
         "{study}/work/logs/resample_predictor/{name}.log",
     wildcard_constraints:
-        name=of_predictors(lambda predictor: not predictor.derive),
+        name=of_predictors(lambda predictor: predictor.has_file and not predictor.piezometers),
     conda:
         "../../envs/geo.yaml"
     threads: 1
@@ -61,7 +61,7 @@ rule derive_predictor:
     log:
         "{study}/work/logs/derive_predictor/{name}.log",
     wildcard_constraints:
-        name=of_predictors(lambda predictor: predictor.derive),
+        name=of_predictors(lambda predictor: not predictor.has_file),
     conda:
         "../../envs/geo.yaml"
     threads: 1
@@ -100,3 +100,27 @@ rule accumulate_predictor:
         fingerprint=fingerprint("accumulate_predictor", "layer_files.{name}"),
     script:
         "../../scripts/accumulate_predictor.py"
+
+
+rule interpolate_water_depth:
+    input:
+        raw=raw("layer_files.{name}"),
+        grid="{study}/work/grid.joblib",
+    output:
+        layer="{study}/work/layers/base/{name}.joblib",
+        netcdf="{study}/predictors/{name}.nc",
+        rejected="{study}/predictors/{name}.rejected.csv",
+    log:
+        "{study}/work/logs/interpolate_water_depth/{name}.log",
+    wildcard_constraints:
+        name=of_predictors(lambda predictor: predictor.piezometers),
+    conda:
+        "../../envs/geo.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(2000),
+    params:
+        predictor=setting("layer_files.{name}"),
+        fingerprint=fingerprint("interpolate_water_depth", "layer_files.{name}"),
+    script:
+        "../../scripts/interpolate_water_depth.py"

@@ -53,7 +53,7 @@ for name, study in RUN.studies.items():
             time=setting("time"),
             trend=setting("trend", without=["change"]),
             spans=setting("trend_spans"),
-            unit=setting("target.unit"),
+            unit=setting(lambda study: study.target.mapped[1]),
             fingerprint=fingerprint("map_trends"),
         script:
             "../../scripts/map_trends.py"

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tracescape.demo import air_nitrate, isoscape, stream_nitrogen
+from tracescape.bundle import RECIPES
+from tracescape.demo import air_nitrate, groundwater, isoscape, stream_nitrogen
 from tracescape.errors import UserError
-from tracescape.plan.bundle import RECIPES
 
 GENERATORS: dict[str, Callable[[Path], None]] = {
     "stream-nitrogen": stream_nitrogen.generate,
     "isoscape": isoscape.generate,
     "air-nitrate": air_nitrate.generate,
+    "groundwater": groundwater.generate,
 }
 
 

@@ -2,7 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter
 from scipy.spatial import KDTree
+
+from tracescape.grids.grid import Grid
 
 
 def steps_by_gaps(values: NDArray) -> list[tuple[NDArray[np.bool_], NDArray]]:
@@ -12,6 +15,18 @@ def steps_by_gaps(values: NDArray) -> list[tuple[NDArray[np.bool_], NDArray]]:
     for step in np.flatnonzero(blank.any(axis=1)):
         steps.setdefault(np.packbits(blank[step]).tobytes(), []).append(int(step))
     return [(blank[same[0]], np.array(same)) for same in steps.values()]
+
+
+def cells_near_blanks(grid: Grid, blank: NDArray, neighbours: int) -> NDArray[np.int64]:
+    """The blanks and all cells that can be among their nearest, so a large grid needs no large
+    tree.
+
+    A cell with k valid cells on every side has k valid ones between it and any blank.
+    """
+    not_valid = np.pad(~grid.spread(~blank, False), 1, constant_values=True)
+    return np.flatnonzero(
+        maximum_filter(not_valid, 2 * neighbours + 1)[1:-1, 1:-1].ravel()[grid.cells]
+    )
 
 
 def impute_nearby(values: NDArray, xyz: NDArray, neighbours: int) -> None:

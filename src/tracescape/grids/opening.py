@@ -12,13 +12,29 @@ from numpy.typing import NDArray
 from tracescape.errors import UserError, listing
 from tracescape.grids.calendar import dates_in_names, months_in_names, normal_dates
 from tracescape.grids.gdal_file import band_names, open_gdal
+from tracescape.grids.grid import Frame
 from tracescape.grids.netcdf_file import open_netcdf
 from tracescape.grids.raster import Raster
+from tracescape.grids.slope import slope_of
 from tracescape.periods import STEP_UNITS
 from tracescape.study.grids import GeoFile, Predictor
 
 _NETCDF = (".nc", ".nc4", ".cdf", ".netcdf")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls")
+
+
+def open_predictor(settings: Predictor, grid: Frame) -> Raster:
+    # Imported here, since geopandas would double a small job's time.
+    if settings.holds_polygons():
+        from tracescape.grids.polygon_file import open_polygons
+
+        return open_polygons(settings, grid)
+    raster = open_raster(settings)
+    return (
+        slope_of(raster, settings.unit or raster.unit or "m")
+        if settings.derive == "slope"
+        else raster
+    )
 
 
 def open_raster(settings: GeoFile, first_layer: bool = False) -> Raster:

@@ -10,7 +10,7 @@ from tracescape.errors import UserError, suggest
 from tracescape.grids.geometry import cell_areas
 from tracescape.grids.grid import Frame, Grid
 from tracescape.grids.layer import Layer
-from tracescape.grids.opening import open_raster
+from tracescape.grids.opening import open_predictor
 from tracescape.grids.raster import Raster
 from tracescape.grids.resample import cells_per_cell, resample
 from tracescape.grids.timing import plan_timing, to_every_year
@@ -58,12 +58,19 @@ def prepare_layer(
     imputation: Imputation,
     space: PredictorSpace | None = None,
 ) -> Layer:
-    """Resampled, imputed, and with a step for every year where it is yearly."""
+    """Resampled, imputed, and with a step for every year where it is yearly.
+
+    Ratings are classes until then, so none is ever blended.
+    """
     layer = _filled(resample_layer(name, settings, grid, time), settings, grid, imputation, space)
     if layer.cadence == "yearly" and time:
         values, times = to_every_year(layer.values, layer.times, time, layer.categorical)
-        return replace(layer, values=values, times=times)
-    return layer
+        layer = replace(layer, values=values, times=times)
+    return (
+        replace(layer, unit="rating", categorical=False, class_names=())
+        if settings.ratings
+        else layer
+    )
 
 
 def monthly_amounts(
@@ -75,9 +82,11 @@ def monthly_amounts(
 
 
 def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None) -> Layer:
-    raster = open_raster(settings)
+    raster = open_predictor(settings, grid)
     timing = plan_timing(raster, time)
-    categorical = settings.classes is None and (settings.categorical or bool(raster.class_names))
+    categorical = settings.classes is None and bool(
+        settings.categorical or settings.ratings or raster.class_names
+    )
     # Classes are not averaged over time either: a group stands for its middle step.
     groups = [g[[len(g) // 2]] for g in timing.groups] if categorical else timing.groups
     method = settings.resample or _default_method(raster, grid, settings, categorical)
@@ -97,7 +106,13 @@ def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None
         )
     if settings.aggregate == "sum" and timing.full_counts is not None:
         values *= timing.full_counts
-    unit = "share" if settings.classes else settings.unit or raster.unit
+    unit = (
+        "share"
+        if settings.classes
+        else raster.unit
+        if settings.derive
+        else settings.unit or raster.unit
+    )
     unit = f"{unit or 'amount'}/km2" if settings.per else unit
     return Layer(
         name,
@@ -150,6 +165,10 @@ def _prepared(values: NDArray, frame: Frame, settings: Predictor, raster: Raster
     if settings.classes:
         is_member = np.isin(values, _class_codes(settings.classes, raster))
         values = np.where(np.isnan(values), values, is_member)
+    if settings.ratings:
+        from tracescape.grids.ratings import rate  # pandas, which few layers need
+
+        values = rate(values, raster.class_names, settings.ratings, raster.label)
     if settings.clip:
         values = np.clip(values, settings.clip[0], settings.clip[1])
     if settings.per:
@@ -203,7 +222,10 @@ def _impute(layer: Layer, grid: Grid, imputation: Imputation, space: PredictorSp
 
         impute_alike(layer.values, space.without(layer.name), imputation.neighbours)
     else:
-        from tracescape.grids.impute import impute_nearby
+        from tracescape.grids.impute import cells_near_blanks, impute_nearby
 
         neighbours = 1 if layer.categorical else imputation.neighbours
-        impute_nearby(layer.values, to_xyz(grid.lat, grid.lon), neighbours)
+        near = cells_near_blanks(grid, np.isnan(layer.values.sum(axis=1)), neighbours)
+        values = layer.values[near]
+        impute_nearby(values, to_xyz(grid.lat[near], grid.lon[near]), neighbours)
+        layer.values[near] = values

@@ -91,21 +91,42 @@ def grid_file(path: Path, grid: Grid, **attrs: Any) -> Iterator[GridFile]:
 
 def write_geotiff(path: Path, grid: Grid, values: NDArray, description: str, unit: str) -> None:
     """Write `values[cell]` as one band."""
-    with rasterio.open(
-        path,
-        "w",
-        driver="COG",
-        height=grid.shape[0],
-        width=grid.shape[1],
-        count=1,
-        dtype="float32",
-        nodata=np.nan,
-        crs=grid.crs,
-        transform=rasterio.Affine(*grid.transform),
-        compress="deflate",
-    ) as raster:
-        raster.write(grid.spread(values.astype(np.float32)), 1)
+    with _cog(path, grid, values.astype(np.float32), np.nan, "average") as raster:
         raster.descriptions, raster.units = (description,), (unit,)
+
+
+def write_classes(
+    path: Path,
+    grid: Grid,
+    classes: NDArray[np.uint8],
+    description: str,
+    colours: Mapping[str, tuple],
+) -> None:
+    """Classes count from 1, in the order of their colours."""
+    with _cog(path, grid, classes, 0, "mode") as raster:
+        raster.descriptions = (description,)
+        raster.write_colormap(1, {0: (0, 0, 0, 0), **dict(enumerate(colours.values(), 1))})
+        raster.update_tags(1, **{f"class_{code}": name for code, name in enumerate(colours, 1)})
+
+
+@contextmanager
+def _cog(path: Path, grid: Grid, values: NDArray, nodata: float, overviews: str) -> Iterator[Any]:
+    place = {
+        "height": grid.shape[0],
+        "width": grid.shape[1],
+        "crs": grid.crs,
+        "transform": rasterio.Affine(*grid.transform),
+    }
+    storage = {
+        "dtype": values.dtype,
+        "nodata": nodata,
+        "compress": "deflate",
+        "level": 1,
+        "resampling": overviews,
+    }
+    with rasterio.open(path, "w", "COG", count=1, **place, **storage) as raster:
+        raster.write(grid.spread(values, nodata), 1)
+        yield raster
 
 
 def write_layer(layer: Layer, grid: Grid, path: Path) -> None:

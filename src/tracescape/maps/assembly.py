@@ -24,6 +24,8 @@ def write_map(
         "lower": f"lower end of the {LEVEL:.0%} prediction interval",
         "upper": f"upper end of the {LEVEL:.0%} prediction interval",
     }
+    if target.threshold is not None:
+        fields = {"prediction": target.mapped[0]}
     if transformed:
         fields["mean"] = f"predicted mean {target.name}"
     with grid_file(path, grid, title=title) as file:
@@ -37,7 +39,7 @@ def write_map(
                     values if time else values[0],
                     part.start,
                     long_name=meaning,
-                    units=target.unit,
+                    units=target.mapped[1],
                 )
 
 

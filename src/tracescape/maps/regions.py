@@ -59,6 +59,7 @@ def hotspots(mean: NDArray, grid: Grid, regions: list[Zone]) -> pd.DataFrame:
 def _patches(hot: NDArray, grid: Grid) -> list[Zone]:
     patch = ndimage.label(grid.spread(hot, False), np.ones((3, 3)))[0].ravel()[grid.cells]
     areas = np.bincount(patch, grid.area_km2 * hot)
-    largest = np.argsort(-areas, kind="stable")[: min(_MOST_PATCHES, patch.max())]
+    largest = np.argsort(-areas, kind="stable")[:_MOST_PATCHES]
+    largest = largest[areas[largest] >= areas.sum() / 100]  # specks would crowd the top ranks
     members = [np.flatnonzero(patch == number) for number in largest]
     return [Zone(f"patch {i}", cells, grid.area_km2[cells]) for i, cells in enumerate(members, 1)]

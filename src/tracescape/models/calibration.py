@@ -27,6 +27,8 @@ class Calibration:
     def values(self, scores: NDArray, field: Field = "prediction") -> NDArray:
         if field == "mean" and self.transform.power is not None:
             return np.interp(scores, *self._smeared)
+        if self.transform.is_probability and field in ("lower", "upper"):
+            return np.full_like(scores, np.nan)
         low, high = np.interp([(1 - LEVEL) / 2, (1 + LEVEL) / 2], _QUANTILES, self.errors).tolist()
         shift = {"lower": min(low, 0), "upper": max(high, 0)}.get(field, 0)
         return self.transform.inverse(scores + shift)

@@ -36,6 +36,13 @@ class Estimator(Model):
         # Penalties and kernels assume a target of about unit size. Some losses need it positive.
         self.centre = 0.0 if of_trees or samples.y.min() >= 0 else samples.y.mean()
         self.spread = 1.0 if of_trees else samples.y.std() or 1.0
+        self.classifies = hasattr(estimator, "predict_proba")
+        if self.classifies:
+            if not np.isin(samples.y, (0, 1)).all():
+                raise UserError(
+                    f"{self.settings.estimator} is a classifier, so it needs a `target.threshold`."
+                )
+            self.spread = 1.0
         try:
             self.pipeline.fit(samples.x.astype(float), (samples.y - self.centre) / self.spread)
         except ValueError as error:
@@ -45,10 +52,13 @@ class Estimator(Model):
         parts = (
             block.places(part) for part in chunks(block.shape[0], _ROWS_AT_ONCE // block.shape[1])
         )
-        scaled = np.concatenate(
-            [self.pipeline.predict(part.table().astype(float)) for part in parts]
-        )
+        scaled = np.concatenate([self._predict(part.table().astype(float)) for part in parts])
         return (self.centre + self.spread * scaled).reshape(block.shape)
+
+    def _predict(self, table: NDArray) -> NDArray:
+        if self.classifies:
+            return self.pipeline.predict_proba(table) @ self.pipeline.classes_
+        return self.pipeline.predict(table)
 
     def sketch(self) -> Model:
         given = build_estimator(self.settings).get_params()
@@ -68,20 +78,24 @@ class Estimator(Model):
 
 def build_estimator(settings: EstimatorSettings) -> Any:
     """Only scikit-learn's own estimators can be named, so a study file never runs other code."""
+    from sklearn.base import is_classifier
     from sklearn.utils import all_estimators
 
     known = _by_name(all_estimators)
     name = settings.estimator.rpartition(".")[2]
     if name not in known:
         raise UserError(
-            f'scikit-learn has no regressor "{settings.estimator}". {suggest(name, known)}'
+            f'scikit-learn has no estimator "{settings.estimator}". {suggest(name, known)}'
         )
     try:
-        return known[name](**settings.params)
+        estimator = known[name](**settings.params)
     except TypeError as error:
         raise UserError(f"`params` of {name}: {error}") from None
+    if is_classifier(estimator) and not hasattr(estimator, "predict_proba"):
+        raise UserError(f"{name} gives no probabilities with these `params`.")
+    return estimator
 
 
 @cache
 def _by_name(all_estimators: Any) -> dict[str, Any]:
-    return dict(all_estimators("regressor"))
+    return dict(all_estimators(["regressor", "classifier"]))

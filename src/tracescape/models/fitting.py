@@ -18,6 +18,7 @@ from tracescape.models.registry import per_period_model, pooled_model
 from tracescape.models.transform import Transform
 from tracescape.periods import Dates, year_of
 from tracescape.seeds import derive_seed
+from tracescape.study.grids import TIME_DERIVATIONS
 from tracescape.study.models import ModelSettings
 from tracescape.study.target import Target
 
@@ -87,7 +88,8 @@ class Learner:
     def of(cls, settings: ModelSettings, target: Target, samples: Samples) -> "Learner":
         dated = not np.isnat(samples.time).any()
         per_period = per_period_model(settings) if dated and settings.per_period else None
-        return cls(settings, target, pooled_model(settings, dated), per_period)
+        timed = any(kind in TIME_DERIVATIONS for kind in samples.kinds.values())
+        return cls(settings, target, pooled_model(settings, dated, timed), per_period)
 
     def sketch(self, fitted: Part | None) -> "Learner":
         """A cheap likeness without intervals. It takes what tuning chose from a pooled fit."""
@@ -135,6 +137,12 @@ class Learner:
         )
         return [replace(part, periods=periods)]
 
+    def as_learned(self, samples: Samples) -> Samples:
+        """With a threshold, a model learns 1 for a value that exceeds it, and 0 for the others."""
+        if self.target.threshold is None:
+            return samples
+        return replace(samples, y=self.target.exceeds(samples.y).astype(float))
+
     def training_rows(self, samples: Samples) -> Samples:
         return (
             samples[np.isin(samples.network, self.settings.train_on)]
@@ -143,12 +151,17 @@ class Learner:
         )
 
     def _fit_part(self, unfitted: Model, samples: Samples, seed: int, threads: int) -> Part:
-        transform = Transform.fit(self.target.transform, samples.y)
+        transform, samples = (
+            Transform.fit(self.target.transform, samples.y),
+            self.as_learned(samples),
+        )
+        if self.target.threshold is not None:
+            transform = Transform(None, 0, 1, is_probability=True)
         samples, model = replace(samples, y=transform.forward(samples.y)), deepcopy(unfitted)
         model.fit(samples, seed, threads)
         errors = (
             _unseen_errors(model, samples, derive_seed(seed, "calibration"), threads)
-            if self.calibrates
+            if self.calibrates and not transform.is_probability
             else np.zeros(1)
         )
         return Part(model, Calibration.of(transform, errors[~np.isnan(errors)]))

@@ -7,11 +7,13 @@ from tracescape.models.estimator import Estimator
 from tracescape.models.lasso_forest import LassoForest
 from tracescape.models.per_period import PerPeriod
 from tracescape.models.random_forest import RandomForest
-from tracescape.models.selection import Selection
+from tracescape.models.selection import Selection, Uncorrelated
 from tracescape.models.stack import Stack
+from tracescape.models.tree_ensemble import TreeEnsemble
 from tracescape.study.grids import TIME_DERIVATIONS
 from tracescape.study.models import (
     BoostingSettings,
+    EnsembleSettings,
     EstimatorSettings,
     ForestSettings,
     ModelSettings,
@@ -19,24 +21,27 @@ from tracescape.study.models import (
 )
 
 
-def pooled_model(settings: ModelSettings, dated: bool) -> Model:
+def pooled_model(settings: ModelSettings, dated: bool, has_time_predictor: bool) -> Model:
     """The model of all periods. For a per-period model, that is its fallback."""
-    if dated and settings.per_period:
-        if isinstance(settings, ForestSettings):
-            # Out of bag would flatter a forest that has many rows of each station.
-            kind = "rf" if settings.type == "rfsp" else settings.type
-            settings = ForestSettings(
-                type=kind,
-                trees=settings.trees[-1:],
-                mtry=[1 / 3],
-                node_size=[5],
-                select=settings.select,
-            )
-        return ClassMeans(_with_calendar(_selected(settings)))
+    # The isoscape paper's pooled models know the month and year, whether or not the study names
+    # them.
+    calendar = (
+        settings.per_period
+        or settings.type == "rftg"
+        or (settings.type in ("xgboost", "gbdt", "lasso_rf") and not has_time_predictor)
+    )
+    if dated and settings.per_period and isinstance(settings, ForestSettings):
+        # Tuning out of bag would flatter a forest that has many rows of each station.
+        kind = "rf" if settings.type == "rfsp" else settings.type
+        settings = ForestSettings(
+            type=kind,
+            trees=settings.trees[-1:],
+            mtry=[1 / 3],
+            node_size=[5],
+            select=settings.select,
+        )
     return ClassMeans(
-        _with_calendar(_selected(settings))
-        if dated and settings.type == "rftg"
-        else _selected(settings)
+        _with_calendar(_selected(settings)) if dated and calendar else _selected(settings)
     )
 
 
@@ -64,5 +69,7 @@ def _plain(settings: ModelSettings) -> Model:
             return Boosting(settings)
         case StackSettings():
             return Stack({name: _plain(member) for name, member in settings.members.items()})
+        case EnsembleSettings():
+            return Uncorrelated(TreeEnsemble(settings), settings.max_correlation)
         case EstimatorSettings():
             return Estimator(settings)

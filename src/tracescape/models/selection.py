@@ -1,4 +1,4 @@
-"""Backward selection of predictors, judged at held-out stations."""
+"""Choosing predictors: backward selection at held-out stations, and a check for collinearity."""
 
 from typing import Any
 
@@ -59,3 +59,22 @@ def _trial(x: NDArray, samples: Samples, seed: int, threads: int) -> tuple[float
             random.shuffle(unseen[:, column : column + 1])  # the last round shuffles nothing
             errors[column] += np.sum((forest.totals(unseen) / SKETCH_TREES - samples.y[test]) ** 2)
     return float(1 - errors[-1] / (len(samples) * samples.y.var() or 1)), errors[:-1]
+
+
+class Uncorrelated(Without):
+    """Of predictors whose ranks correlate beyond a limit, the first is kept."""
+
+    def __init__(self, inner: Model, limit: float) -> None:
+        self.inner, self.limit = inner, limit
+
+    def choose(self, samples: Samples, seed: int, threads: int) -> list[int]:
+        import pandas as pd  # slow to import, and jobs that predict do not choose
+
+        strength, kept = pd.DataFrame(samples.x).corr("spearman").abs().to_numpy(), [0]
+        for column in range(1, len(strength)):
+            kept += [] if (strength[column, kept] > self.limit).any() else [column]
+        self.dropped = [name for i, name in enumerate(samples.names) if i not in kept]
+        return kept
+
+    def details(self) -> dict[str, Any]:
+        return {**self.inner.details(), "collinear": ", ".join(self.dropped) or "none"}

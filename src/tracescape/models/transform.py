@@ -17,6 +17,7 @@ class Transform:
     least: float  # of the training values; with a transform, of the positive ones
     most: float
     unit: float = 1.0
+    is_probability: bool = False
 
     @classmethod
     def fit(cls, name: TransformName, values: NDArray) -> "Transform":
@@ -45,6 +46,8 @@ class Transform:
 
     def inverse(self, scores: NDArray) -> NDArray:
         """Kept within a factor of ten of the training values, beyond which Box-Cox may blow up."""
+        if self.is_probability:
+            return scores.clip(0, 1)
         if self.power is None:
             return np.maximum(scores, 0) if self.least >= 0 else scores
         scores = scores.clip(*self.forward(np.array([self.least / 10, self.most * 10])).tolist())

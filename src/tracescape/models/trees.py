@@ -42,13 +42,15 @@ class TreeModel(Model):
         self.tuning: list[Choice] = []
         groups, counts = self.shapes(len(samples.names)), sorted(set(self.settings.trees))
         self.choice, forest = {"trees": counts[0], **groups[0][0]}, None
+        # The absolute error would reward probabilities for being extreme.
+        loss, power = ("brier", 2) if np.isin(samples.y, (0, 1)).all() else ("mae", 1)
         if self.always_scores or sum(map(len, groups)) * len(counts) > 1:
             for group in groups:
                 for choice, unseen, grown in self.trials(samples, group, counts, threads):
-                    error = float(np.nanmean(np.abs(unseen - samples.y)))
-                    if all(error < tried["mae"] for tried in self.tuning):
+                    error = float(np.nanmean(np.abs(unseen - samples.y) ** power))
+                    if all(error < tried[loss] for tried in self.tuning):
                         self.choice, self.unseen, forest = choice, unseen, grown
-                    self.tuning.append({**choice, "mae": error})
+                    self.tuning.append({**choice, loss: error})
         self.forest = (
             forest
             or self.grow([self.choice], self.choice["trees"], samples.x, samples.y, threads)[0]

@@ -30,7 +30,11 @@ def wanted_samples(source: Source, dated: bool, station_columns: Sequence[str]) 
         assert source.parameter
         # In a wide table the parameter is a column's name.
         names["value"] = [*symbols_of(source.parameter[0]), *names["value"]]
-    required = [*layout.required, *stated, *(["time"] if dated else [])]
+    required = [
+        *layout.required,
+        *stated,
+        *(["time"] if dated or source.period or source.months else []),
+    ]
     if source.stations:
         required.append("station")
     elif not source.station_files() and not {"lat", "x"} & set(stated):
@@ -58,7 +62,7 @@ def wanted_stations(source: Source, station_columns: Sequence[str]) -> Wanted:
     names = _overridden(layout.stations, stated, source, station_columns)
     if source.columns.station and "station" not in stated:
         names["station"] = [source.columns.station, *names["station"]]
-    projected = "x" in stated or (source.crs and "lat" not in stated)
+    projected = "x" in stated or ((source.stations or source).crs and "lat" not in stated)
     required = dict.fromkeys(["station", *(["x", "y"] if projected else ["lat", "lon"]), *stated])
     options = {key: value for key, value in layout.options.items() if key != "header_if_absent"}
     return Wanted(names, [role for role in required if role in names], **options)

@@ -19,6 +19,7 @@ from tracescape.errors import UserError
 
 MAX_UNPACKED_BYTES = 50 * 2**30
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_POINTS = (".gpkg", ".shp", ".geojson", ".fgb")
 _TEXTS = (".csv", ".tsv", ".txt", ".tab", ".dat", ".rdb")
 
 
@@ -33,18 +34,25 @@ class TextPart:
 class SheetPart:
     label: str
     name: str
-    workbook: CalamineWorkbook
+    cells: Callable[[int | None], list[list[Any]]]  # up to so many rows, from the first
 
     def rows(self, limit: int | None = None) -> list[list[str]]:
-        sheet = self.workbook.get_sheet_by_name(self.name)
-        cells = sheet.to_python(skip_empty_area=False, nrows=limit)
-        return [[_as_text(cell) for cell in row] for row in cells]
+        return [[_as_text(cell) for cell in row] for row in self.cells(limit)]
 
 
 Part = TextPart | SheetPart
 
 
-def parts_of(path: Path, label: str) -> Iterator[Part]:
+def parts_of(path: Path, label: str, crs: str | None) -> Iterator[Part]:
+    if path.suffix.lower() in _POINTS:
+        from tracescape.observations.points import (
+            point_layers,
+            point_rows,
+        )  # GDAL is slow to import
+
+        for layer in point_layers(path):
+            yield SheetPart(label, layer, partial(point_rows, path, layer, crs))
+        return
     if path.suffix.lower() != ".zip":
         opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
         yield from _parts(path.name, label, partial(opener, path, "rb"))
@@ -84,7 +92,12 @@ def _parts(name: str, label: str, open_bytes: Callable[[], IO[bytes]]) -> Iterat
     with open_bytes() as stream:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
     for sheet in workbook.sheet_names:
-        yield SheetPart(f"{label}/{sheet}" if workbook.sheet_names[1:] else label, sheet, workbook)
+        where = f"{label}/{sheet}" if workbook.sheet_names[1:] else label
+        yield SheetPart(where, sheet, partial(_sheet_cells, workbook, sheet))
+
+
+def _sheet_cells(workbook: CalamineWorkbook, name: str, limit: int | None) -> list[list[Any]]:
+    return workbook.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=limit)
 
 
 def _as_text(cell: object) -> str:

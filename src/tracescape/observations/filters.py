@@ -34,6 +34,8 @@ def require_filtered_columns(roles: set[str], source: Source, label: str) -> Non
         raise UserError(f"{label} has no positions. Name the table of stations with `stations`.")
     if source.water and "water" not in roles:
         raise UserError(f"{label} has no water type to filter by. Name its column in `columns`.")
+    if source.depth and "depth" not in roles:
+        raise UserError(f"{label} has no depth to filter by. Name its column in `columns`.")
     for name in source.where:
         if other_role(name) not in roles:
             raise UserError(f'`where`: neither {label} nor its stations have a column "{name}".')
@@ -46,6 +48,9 @@ def filter_places(places: pd.DataFrame, source: Source, ledger: Ledger) -> None:
             places.water.fillna(""),
         )
         ledger.reject(~kinds.str.contains(pattern), 'water type is "{}"', pd.Categorical(kinds))
+    if source.depth:
+        ledger.reject(places.depth.isna(), "no depth")
+        ledger.reject(places.depth != places.depth.clip(*source.depth), "outside the wanted depths")
     stated = {simplified(name) for name in source.where}
     usual = {k: v for k, v in LAYOUTS[source.format].where.items() if simplified(k) not in stated}
     for name, values in (usual | source.where).items():

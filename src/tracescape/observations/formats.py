@@ -55,6 +55,7 @@ _TABLE = Layout(
         "x": ["x", "easting"],
         "y": ["y", "northing"],
         "elevation": ["elevation", "altitude"],
+        "depth": ["depth"],
     },
 )
 

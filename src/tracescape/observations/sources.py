@@ -30,7 +30,7 @@ from tracescape.observations.values import (
     refuse_mixed_fractions,
     substitute_half_limit,
 )
-from tracescape.periods import within
+from tracescape.periods import month_of, within
 from tracescape.study.observations import Source
 from tracescape.study.time import Time
 
@@ -42,7 +42,11 @@ class Reading:
 
 
 def read_source(
-    source: Source, unit: str, time: Time | None, station_columns: Sequence[str] = ()
+    source: Source,
+    unit: str,
+    time: Time | None,
+    station_columns: Sequence[str] = (),
+    threshold: float | None = None,
 ) -> Reading:
     """Read a source in the given unit. `station_columns` are carried along for each station."""
     wanted = wanted_samples(source, time is not None, station_columns)
@@ -68,7 +72,7 @@ def read_source(
         raise UserError(f"{name} has no rows under its header.")
     reading = Reading(concat(samples), pd.concat(places, ignore_index=True))
     try:
-        return _cleaned(reading, unit)
+        return _cleaned(reading, unit, threshold)
     except UserError as error:
         raise UserError(f"{name}: {error}.") from None
 
@@ -79,7 +83,9 @@ def _read_stations(source: Source, station_columns: Sequence[str]) -> pd.DataFra
         read_table(found, source.stations or source, wanted)
         for found in find_stations(source, wanted)
     )
-    places = [read_places(table, source.crs, list(map(other_role, extra)))[0] for table in tables]
+    places = [
+        read_places(table, table.settings.crs, list(map(other_role, extra)))[0] for table in tables
+    ]
     return one_row_a_station(pd.concat(places, ignore_index=True)) if places else None
 
 
@@ -152,7 +158,7 @@ def _read_places(
 def _read_times(table: Table, source: Source, time: Time | None, ledger: Ledger) -> dict:
     """`date`, and the `moment` that tells a day's samples apart (negative where there is none)."""
     role, order = ("time", source.date_order) if "time" in table else ("year", "ymd")
-    written = table.text(role)
+    written, needs_dates = table.text(role), bool(time or source.period or source.months)
     if role == "year":
         parts = [table.text(role) for role in ("year", "month", "day") if role in table] or [
             written
@@ -162,12 +168,20 @@ def _read_times(table: Table, source: Source, time: Time | None, ledger: Ledger)
     with table.naming(role):
         # Without a time axis, dates only tell samples apart, so either order of day and month does.
         parsed = parse_dates(
-            pd.Series(written.categories, dtype="str"), order if time else order or "dmy"
+            pd.Series(written.categories, dtype="str"), order if needs_dates else order or "dmy"
         )
     dates, precision, minute = (parsed[name].to_numpy()[written.codes] for name in parsed)
-    if time:
+    if needs_dates:
         ledger.reject(written == "", "no date")
         ledger.reject(np.isnat(dates), '"{}" is not a date', written)
+    if source.period:
+        ledger.reject(~within(dates, source.period), "outside the source's period")
+    if source.months:
+        ledger.reject(
+            (precision < PRECISION["month"]) | ~np.isin(month_of(dates), source.months),
+            "not in the wanted months",
+        )
+    if time:
         ledger.reject(
             precision < PRECISION[time.step], f'the date "{{}}" gives no {time.step}', written
         )
@@ -176,9 +190,18 @@ def _read_times(table: Table, source: Source, time: Time | None, ledger: Ledger)
     return {"date": dates, "moment": np.where(np.isnat(dates), -1, moment)}
 
 
-def _cleaned(reading: Reading, unit: str) -> Reading:
+def _cleaned(reading: Reading, unit: str, threshold: float | None) -> Reading:
     """Without duplicates, and with a number for each value below detection."""
     samples, ledger = reading.samples, Ledger(reading.samples.reason.array)
+    if threshold is not None:
+        ledger.reject(
+            samples.below & (samples.value > threshold * (1 + 1e-9)),
+            "no class: its detection limit is above the threshold",
+        )
+        ledger.reject(
+            samples.above & (samples.value < threshold),
+            "no class: it is above a limit that is below the threshold",
+        )
     wanted_basis = parse_unit(unit).basis
     bases = set(samples.basis[ledger.usable].unique()) - {""}
     if len(bases) > 1 and not wanted_basis:

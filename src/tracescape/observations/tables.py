@@ -102,7 +102,7 @@ def find_tables(path: Path, settings: TableFile, wanted: Wanted) -> list[Found]:
     """Read the heads of a file's parts, and pick those that have the columns."""
     label = label_of(path, settings)
     with reading(label):
-        parts = list(parts_of(path, label))
+        parts = list(parts_of(path, label, settings.crs))
         if settings.sheet:
             parts = [_named(name, parts, label) for name in settings.sheet]
         tried: list[tuple[str, list[str]]] = []

@@ -47,6 +47,7 @@ def read_values(table: Table, source: Source, layout: Layout, unit: str, ledger:
     return {
         "value": np.where(below & ~(values > 0), np.nan, values),
         "below": below,
+        "above": _is_above(table),
         "basis": basis,
     }
 
@@ -89,6 +90,14 @@ def _is_below(table: Table) -> NDArray[np.bool_]:
     return below
 
 
+def _is_above(table: Table) -> NDArray[np.bool_]:
+    value, qualifier = (
+        table.each(role, lambda texts: texts.str.contains("(?i)^[>≥]|above"))
+        for role in ("value", "qualifier")
+    )
+    return value | qualifier
+
+
 def _is_blank(table: Table, source: Source) -> NDArray[np.bool_]:
     blank = table.is_one_of("value", _BLANKS)
     if codes := source.missing:
@@ -122,7 +131,7 @@ def _completed(unit: str, stated_basis: str, format_basis: str, source: Source) 
     """A unit with its basis: its own, or the row's, the format's or the source's."""
     if parse_unit(unit).basis or not parse_unit(unit).is_concentration:
         return unit
-    if stated_basis and stated_basis.lower() != "unknown":
+    if stated_basis and stated_basis.lower() not in ("unknown", "none"):
         return f"{unit} as {re.sub(r'(?i)^as *', '', stated_basis)}"
     source_basis = parse_unit(source.unit or "").basis
     return f"{unit} {format_basis or (f'as {source_basis}' if source_basis else '')}".strip()

@@ -1,6 +1,6 @@
 """The files that a study defines, by target. Paths are relative to the study's results folder."""
 
-from tracescape.plan.bundle import TARGETS
+from tracescape.bundle import TARGETS
 from tracescape.study.study import Study
 from tracescape.study.time import span_label
 
@@ -17,6 +17,26 @@ def summary_maps(study: Study) -> dict[str, str]:
     return {f"map_{name}": f".{name}.tif" for name in names} | (
         {"annual": ".annual.nc"} if has_years else {}
     )
+
+
+def drastic_maps(study: Study) -> list[str]:
+    return ["drastic", *["drastic_l"] * bool(study.drastic.land_use)] if study.drastic else []
+
+
+def vulnerability_files(study: Study) -> list[str]:
+    files = [
+        f"drastic/{name}{ending}"
+        for name in drastic_maps(study)
+        for ending in (".tif", ".classes.tif")
+    ]
+    files += ["drastic/weights.csv"] * bool(study.drastic)
+    if study.target.threshold is not None:
+        files += [
+            *(f"maps/{model}.classes.tif" for model in study.models),
+            "vulnerability/classes.csv",
+            "vulnerability/zones.gpkg",
+        ]
+    return files
 
 
 def trend_maps(study: Study) -> list[str]:
@@ -44,7 +64,14 @@ def results_of(study: Study, target: str) -> list[str]:
             "rejected.csv",
             *["flagged.csv"] * bool(study.screening),
         ],
-        "predictors": [f"predictors/{name}.nc" for name in study.layers],
+        "predictors": [
+            *(f"predictors/{name}.nc" for name in study.layers),
+            *(
+                f"predictors/{name}.rejected.csv"
+                for name, p in study.predictors.items()
+                if p.piezometers
+            ),
+        ],
         "validation": [
             "stations.csv",
             "predictors.csv",
@@ -59,6 +86,7 @@ def results_of(study: Study, target: str) -> list[str]:
             *(f"maps/{model}{ending}" for model in study.models for ending in by_model),
             "regions.csv",
             "hotspots.csv",
+            *vulnerability_files(study),
         ],
         "trends": [*trend_maps(study), "regional_trends.csv"] if study.trend_spans else [],
     }[target]

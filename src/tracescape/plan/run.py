@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from tracescape.bundle import BUNDLE, RECIPES
 from tracescape.errors import UserError
 from tracescape.plan.blocks import VALUES_PER_BLOCK
-from tracescape.plan.bundle import BUNDLE, RECIPES
 from tracescape.plan.fingerprints import Digests, code_digest
 from tracescape.plan.inputs import file_sections, missing_files, named_files, with_sidecars
 from tracescape.study.loading import load_study

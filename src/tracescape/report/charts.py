@@ -52,7 +52,7 @@ def residuals(found: Findings) -> Figure:
     rows = found.predictions.query("model == @study.first_model and scheme == @scheme")
     errors = rows.observed - rows.predicted
     axes[0].hist(errors, 60, range=tuple(errors.quantile([0.01, 0.99])), color=BLUE)
-    axes[0].set(xlabel=f"observed − predicted ({study.target.unit})", ylabel="observations")
+    axes[0].set(xlabel=f"observed − predicted ({found.unit})", ylabel="observations")
     if study.time:
         years = found.table("validation/residuals_by_year")
         years = years[
@@ -62,7 +62,7 @@ def residuals(found: Findings) -> Figure:
         axes[1].errorbar(
             years.year, years["mean"], years.sd, fmt="o", color=BLUE, markersize=3, elinewidth=0.7
         )
-        unit = study.target.unit if scale == "original" else f"{scale} scale"
+        unit = found.unit if scale == "original" else f"{scale} scale"
         axes[1].set(xlabel="year", ylabel=f"mean residual ± sd ({unit})")
         axes[1].xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
@@ -99,14 +99,14 @@ def response_curves(found: Findings) -> Figure | None:
             panel.set_xscale("log")
             plain_log_ticks(panel.xaxis)
             panel.xaxis.get_major_locator().set_params(numticks=4)  # type: ignore[call-arg]
-    quantity = f"predicted {target.name}\n({target.unit})"
+    quantity = f"predicted {target.name}\n({found.unit})"
     axes[0].set_ylabel(quantity if target.transform == "none" else f"ln of {quantity}")
     return figure
 
 
 def profile_and_series(found: Findings) -> Figure:
     study = found.study
-    label = f"{study.target.name} ({study.target.unit})"
+    label = found.label
     figure, axes = panels(2 if study.time else 1, 3)
     profile = found.table(f"maps/{study.first_model}.latitude")
     axes[0].plot(profile["mean"], profile.lat, color=BLUE)

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from tracescape.report import charts, network_figures
+from tracescape.report.class_sections import roc_and_reliability
 from tracescape.report.findings import Findings
 from tracescape.report.parts import Section
 
@@ -28,6 +29,11 @@ _METRICS = {
     "bias": "bias",
     "slope": "slope",
     "ccc": "CCC",
+    "auc": "AUC",
+    "accuracy": "accuracy",
+    "brier": "Brier",
+    **{name: name for name in ("precision", "recall", "f1")},
+    **{f"{name}_below": f"{name}, below" for name in ("precision", "recall", "f1")},
 }
 _MOST_GROUPS = 30
 
@@ -38,6 +44,22 @@ def errors(found: Findings) -> Section:
         section.text("The study skips validation.")
         return section
     section.items([f"`{scheme}`: {_SCHEMES[scheme]}" for scheme in found.schemes])
+    if study.target.threshold is None:
+        _of_values(found, section)
+    else:
+        section.table(
+            _scores(found), "Scores out of fold. A probability of 0.5 or more counts as exceeding."
+        )
+        section.figure(
+            roc_and_reliability(found),
+            f"Out-of-fold probabilities under `{found.schemes[0]}` folds.",
+        )
+    _breakdown(found, section)
+    return section
+
+
+def _of_values(found: Findings, section: Section) -> None:
+    study = found.study
     section.table(
         _scores(found),
         f"Scores out of fold. The original scale is {study.target.unit}, bias is predicted − "
@@ -65,20 +87,24 @@ def errors(found: Findings) -> Section:
                 network_figures.station_boxes(found, rows),
                 "Errors at the same stations, without outliers.",
             )
-    parts = found.table("validation/breakdown")
+
+
+def _breakdown(found: Findings, section: Section) -> None:
+    study, parts = found.study, found.table("validation/breakdown")
     parts = parts[
         (parts.model == study.first_model)
         & (parts.scheme == found.schemes[0])
         & (parts.by != "station")
     ]
     for by, part in parts.groupby("by", sort=False):
-        largest = part.loc[sorted(part.nlargest(_MOST_GROUPS, "n").index), ["group", *_METRICS]]
+        largest = part.loc[sorted(part.nlargest(_MOST_GROUPS, "n").index)].filter(
+            ["group", *_METRICS]
+        )
         section.table(
             largest.rename(columns={"group": by, **_METRICS}),
             f"{study.first_model} by {by}, under `{found.schemes[0]}` folds",
             folded=True,
         )
-    return section
 
 
 def _scores(found: Findings) -> pd.DataFrame:

@@ -111,6 +111,17 @@ class Findings:
         return first_day[: {"year": 4, "month": 7, "day": 10}[self.study.time.step]]
 
     @property
+    def unit(self) -> str:
+        """Of the maps."""
+        return self.study.target.unit if self.study.target.threshold is None else "probability"
+
+    @property
+    def label(self) -> str:
+        """Of a map's scale."""
+        target = self.study.target
+        return f"{target.name} ({target.unit})" if target.threshold is None else target.mapped[0]
+
+    @property
     def scored(self) -> list[str]:
         """The first model, other products, then the other models."""
         first, *others = self.study.models
@@ -124,6 +135,4 @@ class Findings:
 
     @property
     def schemes(self) -> list[str]:
-        """The most honest first."""
-        order = ["station", "cluster", "holdout", "time", "random"]
-        return sorted(self.study.validation.schemes, key=order.index)
+        return list(self.study.validation.by_honesty())

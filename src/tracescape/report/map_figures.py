@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import CenteredNorm, LogNorm, Normalize
+from matplotlib.colors import CenteredNorm, Colormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ def draw_map(
     values: NDArray,
     label: str | None,
     norm: Normalize,
-    colours: str = "viridis",
+    colours: str | Colormap = "viridis",
 ) -> AxesImage:
     grid = found.grid
     west, south, east, north = grid.bounds
@@ -91,7 +91,7 @@ def mean_map(found: Findings) -> Figure:
         panel,
         found,
         mean,
-        f"{target.name} ({target.unit})",
+        found.label,
         sequential(mean, target.transform != "none"),
     )
     row, column = np.divmod(grid.cells[found.stations.cell], grid.shape[1])
@@ -103,11 +103,13 @@ def mean_map(found: Findings) -> Figure:
 
 
 def change_maps(found: Findings) -> Figure:
+    """A percentage of a value on a delta scale would mean nothing."""
     maps = found.summary(found.study.first_model).maps
-    figure, axes = map_panels(found, 2)
-    for panel, name, unit in zip(
-        axes, ("change", "change_percent"), (found.study.target.unit, "%"), strict=True
-    ):
+    units = {"change": found.unit} | (
+        {} if found.study.target.is_delta else {"change_percent": "%"}
+    )
+    figure, axes = map_panels(found, 2) if len(units) > 1 else panels(1, 3.8)
+    for panel, (name, unit) in zip(axes, units.items(), strict=True):
         draw_map(panel, found, maps[name], f"change ({unit})", diverging(maps[name]), "RdBu_r")
     return figure
 
@@ -131,7 +133,7 @@ def target_maps(found: Findings, maps: dict[str, NDArray]) -> Figure | None:
         return None
     target = found.study.target
     norm = sequential(np.concatenate(list(maps.values())), target.transform != "none")
-    return small_maps(found, maps, f"{target.name} ({target.unit})", norm)
+    return small_maps(found, maps, found.label, norm)
 
 
 def ratio_map(found: Findings, label: str) -> Figure:
@@ -162,7 +164,7 @@ def difference_map(found: Findings, difference: NDArray) -> Figure:
         panel,
         found,
         difference,
-        f"difference ({found.study.target.unit})",
+        f"difference ({found.unit})",
         diverging(difference),
         "RdBu_r",
     )
@@ -177,9 +179,7 @@ def trend_maps(found: Findings, fields: dict[str, NDArray]) -> Figure:
         "Significant slopes; the rest is grey": np.where(fields["significant"], slope, np.nan),
     }
     for panel, (title, values) in zip(axes, shown.items(), strict=True):
-        draw_map(
-            panel, found, values, f"{found.study.target.unit} a year", diverging(slope), "RdBu_r"
-        )
+        draw_map(panel, found, values, f"{found.unit} a year", diverging(slope), "RdBu_r")
         panel.set_title(title)
     return figure
 

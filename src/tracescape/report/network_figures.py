@@ -50,7 +50,7 @@ def station_series(found: Findings, rows: pd.DataFrame) -> Figure:
         panel.set_title(name)
         panel.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
         panel.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
-    figure.supylabel(f"{found.study.target.name} ({found.study.target.unit})", fontsize=9)
+    figure.supylabel(found.label, fontsize=9)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure
 
@@ -73,6 +73,6 @@ def station_boxes(found: Findings, rows: pd.DataFrame) -> Figure:
             label=model,
         )
     panel.set_xticks(range(len(names)), [name[:18] for name in names], rotation=30, ha="right")
-    panel.set_ylabel(f"absolute error ({found.study.target.unit})")
+    panel.set_ylabel(f"absolute error ({found.unit})")
     figure.legend(loc="outside upper center", ncols=7)
     return figure

@@ -17,10 +17,18 @@ def headline(found: Findings) -> list[str]:
             f"{study.time.end:{pattern}}"
         )
     sentences = [
-        f"This study maps {target.name} ({target.unit}) on {len(found.grid):,} cells{when}, from "
-        f"{len(found.observations):,} values at {len(found.stations):,} stations."
+        f"This study maps {'the ' * (target.threshold is not None)}{found.label} on "
+        f"{len(found.grid):,} cells{when}, from {len(found.observations):,} values at "
+        f"{len(found.stations):,} stations."
     ]
-    if "station" in found.schemes:
+    if target.threshold is not None:
+        sentences.append(f"{target.exceeds(found.observations.value).mean():.0%} of them exceed.")
+        if "station" in found.schemes:
+            sentences.append(
+                f"At stations that the model {study.first_model} has not seen, its AUC is "
+                f"{found.score('station', 'auc'):.2f}, where 0.5 is chance and 1 is perfect."
+            )
+    elif "station" in found.schemes:
         scale = "original" if target.transform == "none" else target.transform
         named = {"original": "", "log": " on the log scale", "boxcox": " on the Box-Cox scale"}[
             scale
@@ -47,6 +55,9 @@ def cautions(found: Findings) -> list[str]:
     study, notes = found.study, []
     if "station" not in found.schemes:
         notes.append("No stations were held out, so the error at a place without one is not known.")
+    elif study.target.threshold is not None:
+        if found.score("station", "auc") < 0.65:
+            notes.append("At unseen stations the model does little better than chance.")
     elif found.score("station", "r2", study.target.transform.replace("none", "original")) < 0.2:
         notes.append("At unseen stations the model does little better than one mean for all.")
     if study.target.transform != "none":
@@ -67,6 +78,12 @@ def cautions(found: Findings) -> list[str]:
     if study.target.transform != "none" and (floored := int((found.observations.value <= 0).sum())):
         notes.append(
             f"{floored:,} values are zero or less, and were fitted as half the least positive one."
+        )
+    counts = found.observations.n_samples
+    if any(source.aggregate == "max" for source in study.observations) and counts.nunique() > 1:
+        notes.append(
+            f"Values are maxima of {counts.min()} to {counts.max()} samples. A maximum grows with "
+            "their number, so stations that were sampled more look worse."
         )
     if found.unobserved_years:
         notes.append(
@@ -90,6 +107,9 @@ def cautions(found: Findings) -> list[str]:
                 "Models."
             )
     notes += [
-        f"{layer.name}: {note}" for layer in found.layers for note in layer.notes if "held" in note
+        f"{layer.name}: {note}"
+        for layer in found.layers
+        for note in layer.notes
+        if "held at" in note
     ]
     return notes

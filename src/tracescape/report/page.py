@@ -6,13 +6,14 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
+from tracescape.report.class_sections import vulnerability
 from tracescape.report.error_section import errors
 from tracescape.report.findings import Findings
 from tracescape.report.input_sections import data, models
 from tracescape.report.opening import cautions, headline
 from tracescape.report.sections import drivers, maps, trends
 
-SECTIONS = (maps, errors, drivers, trends, data, models)
+SECTIONS = (maps, errors, vulnerability, drivers, trends, data, models)
 
 
 def render(found: Findings) -> str:

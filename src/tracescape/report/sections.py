@@ -1,5 +1,7 @@
 """The report's sections on the maps, their drivers and their trends."""
 
+import numpy as np
+
 from tracescape.grids.zones import whole_area
 from tracescape.plan.results import trend_maps
 from tracescape.report import charts, map_figures
@@ -54,16 +56,19 @@ def maps(found: Findings) -> Section:
             map_figures.change_maps(found),
             f"The change from {span_label(spans[0])} to {span_label(spans[1])}.",
         )
-    section.figure(charts.profile_and_series(found), "Means are weighted by area.")
+    if study.time or np.ptp(found.grid.lat) > 5:
+        section.figure(charts.profile_and_series(found), "Means are weighted by area.")
+    if study.target.is_delta:
+        return section
     ranked = found.table("hotspots").head(_ROWS)
     ranked["hot_share"] *= 100
     names = {
-        "mean": f"mean ({study.target.unit})",
+        "mean": f"mean ({found.unit})",
         "area_km2": "area (km²)",
         "hot_share": "hot (%)",
     }
     section.table(
-        ranked[["rank", "region", *names, "peak"]].rename(columns=names),
+        ranked[["rank", "region", *names, "peak", "peak_lat", "peak_lon"]].rename(columns=names),
         "Hotspots. A cell is hot if it is in the highest tenth of the study area. All are in "
         "hotspots.csv.",
     )
@@ -93,7 +98,7 @@ def trends(found: Findings) -> Section:
         if span[1].year - span[0].year + 1 < LEAST_TREND_YEARS:
             caption = (
                 f"{span[1].year} minus {span[0].year}, {shown(area.mean(fields['difference']))} "
-                f"{study.target.unit} on average. Two years can be compared, but not tested."
+                f"{found.unit} on average. Two years can be compared, but not tested."
             )
             section.figure(map_figures.difference_map(found, fields["difference"]), caption)
             continue
@@ -118,7 +123,7 @@ def trends(found: Findings) -> Section:
         )
         table[["share_rising", "share_falling"]] *= 100
         names = {
-            "slope": f"slope ({study.target.unit} a year)",
+            "slope": f"slope ({found.unit} a year)",
             "share_rising": "rising (% of area)",
             "share_falling": "falling (% of area)",
         }

@@ -50,7 +50,7 @@ class Trend(Settings):
 
 
 SEASONS = {"djf": [12, 1, 2], "mam": [3, 4, 5], "jja": [6, 7, 8], "son": [9, 10, 11]}
-_SUMMARY_NAMES = ("mean", "change", "change_percent", "ratio")
+_SUMMARY_NAMES = ("mean", "change", "change_percent", "ratio", "classes")
 
 
 class Summaries(Settings):

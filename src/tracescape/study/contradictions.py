@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from tracescape.errors import suggest
 from tracescape.study.grids import TIME_DERIVATIONS
-from tracescape.study.models import ForestSettings
+from tracescape.study.models import EnsembleSettings, ForestSettings
 
 if TYPE_CHECKING:
     from tracescape.study.study import Study
@@ -33,6 +33,9 @@ def _in_predictors(study: "Study") -> Iterator[str]:
                 f"predictors.{name}.from: no such predictor has a file. "
                 f"{suggest(predictor.source, files)}"
             )
+    for factor, name in study.drastic.factors.items() if study.drastic else ():
+        if name not in study.predictors:
+            yield f"drastic.{factor}: there is no such predictor. {suggest(name, study.predictors)}"
     if study.weights and study.weights not in study.predictors:
         yield f"summaries.weights: there is no such predictor. {suggest(study.weights, files)}"
 
@@ -47,6 +50,8 @@ def _in_models(study: "Study") -> Iterator[str]:
             and max(model.mtry) > len(study.features)
         ):
             yield f"models.{name}.mtry: there are only {len(study.features)} predictors"
+        if model.type == "tree_ensemble" and study.target.threshold is None:
+            yield f"models.{name}: it maps classes, so it needs a `target.threshold`"
         for network in set(model.train_on or ()) - set(networks):
             yield (
                 f'models.{name}.train_on: no source has the `network` "{network}". '
@@ -54,10 +59,18 @@ def _in_models(study: "Study") -> Iterator[str]:
             )
     for name in study.validation.products.keys() & study.models.keys():
         yield f"validation.products.{name}: a model has this name"
+    if study.target.threshold is not None and (
+        study.validation.products
+        or (study.outside and study.validation.holdout and study.validation.holdout.step)
+    ):
+        yield (
+            "validation: `products` and annual means are values, and a `target.threshold` maps "
+            "probabilities"
+        )
     first, methods = study.models[study.first_model], study.importance.methods
     if "oob" in methods and (first.type != "rf" or first.per_period or first.select):
         yield "importance.methods: `oob` needs a plain `rf` as the first model"
-    if "impurity" in methods and not isinstance(first, ForestSettings):
+    if "impurity" in methods and not isinstance(first, ForestSettings | EnsembleSettings):
         yield "importance.methods: `impurity` needs a forest as the first model"
 
 

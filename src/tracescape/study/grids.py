@@ -4,17 +4,27 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
+from tracescape.bundle import BUNDLE
 from tracescape.study.base import FileSettings, OneOrMore, Settings
-from tracescape.study.observations import Source, TableFile
+from tracescape.study.observations import Source, TableFile, Text
 from tracescape.study.time import FirstDay, Step
 
 FlowEncoding = Literal["esri", "ldd", "ddm30", "grass", "taudem"]
 Resample = Literal["bilinear", "average", "nearest", "mode"]
 Statistic = Literal["mean", "sum"]
 Derivation = Literal[
-    "lat", "lon", "month", "year", "cumulative_month", "upstream_area", "saturation_vapour_pressure"
+    "lat",
+    "lon",
+    "month",
+    "year",
+    "cumulative_month",
+    "upstream_area",
+    "saturation_vapour_pressure",
+    "slope",
+    "water_depth",
 ]
 _POLYGON_SUFFIXES = (".shp", ".gpkg", ".json", ".geojson", ".topojson", ".fgb", ".kml", ".zip")
+TERRAIN_DERIVATIONS = ("slope", "water_depth")
 TIME_DERIVATIONS = ("month", "year", "cumulative_month")
 
 
@@ -96,6 +106,22 @@ class Imputation(Settings):
     """What "nearest" means: on the sphere, or by the other predictors, as in `KNNImputer`."""
 
 
+class RatingFile(TableFile):
+    """A table of `rating`, by `class` or by the number `from` which it applies."""
+
+    @classmethod
+    def built_in(cls, name: str) -> Self:
+        return cls(path=str(BUNDLE / "resources" / "drastic" / f"{name}.csv"))
+
+
+def _ratings(given: Any) -> Any:
+    is_built_in = given in ("aquifer", "soil", "vadose_zone", "permeability")
+    return RatingFile.built_in(given) if is_built_in else _bare_path(given)
+
+
+RatingFileOrName = Annotated[RatingFile, BeforeValidator(_ratings)]
+
+
 class Steps(Settings):
     """The dates of bands or files that state none."""
 
@@ -111,7 +137,17 @@ class Predictor(GeoFile, TableFile):
     derive: Derivation | None = None
     """A quantity to compute, in place of `path`."""
     source: str | None = Field(None, alias="from")
-    """The predictor that `derive` starts from: a temperature, for `saturation_vapour_pressure`."""
+    """What `derive` starts from: the predictor that is the temperature or the DEM. `slope` and
+    `water_depth` may name the DEM's file here, or as their own `path`."""
+    piezometers: Source | None = None
+    """Water levels, for `water_depth`. Its `months` and `depth` choose a season and an aquifer."""
+    measures: Literal["depth", "head"] = "depth"
+    """Whether the piezometers give the depth below ground, or the height of the water."""
+    attribute: str | None = None
+    """The attribute to use, where `path` holds polygons."""
+    ratings: Annotated[RatingFile | dict[Text, float] | None, BeforeValidator(_ratings)] = None
+    """A number for each class: a mapping, a CSV file of `class` and `rating`, or one of `aquifer`,
+    `soil`, `vadose_zone` and `permeability`."""
     unit: str | None = None
     """The unit, where the file states none or a wrong one."""
     group: str | None = None
@@ -146,19 +182,40 @@ class Predictor(GeoFile, TableFile):
     ground: Source | None = None
     """Measurements of this predictor, to check it against."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _file_in_from(cls, given: Any) -> Any:
+        """A predictor's name has no dot, and a file's has."""
+        if isinstance(given, dict) and "." in str(given.get("from")) and not given.get("path"):
+            dem = _bare_path(given["from"])
+            return {**given, "from": None, **dem}
+        return given
+
+    @property
+    def has_file(self) -> bool:
+        """Whether it is made from a raster or polygons, and not from other layers."""
+        return self.derive in (None, *TERRAIN_DERIVATIONS)
+
     def needs_file(self) -> bool:
         return self.derive is None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.derive and (self.path or self.url):
+        has_file, from_terrain = bool(self.path or self.url), self.derive in TERRAIN_DERIVATIONS
+        if from_terrain and has_file == bool(self.source):
+            raise ValueError(f"`derive: {self.derive}` needs one DEM, in `from` or in `path`")
+        if not from_terrain and self.derive and has_file:
             raise ValueError("give either `path` or `derive`")
-        if (self.derive == "saturation_vapour_pressure") != bool(self.source):
+        if not from_terrain and (self.derive == "saturation_vapour_pressure") != bool(self.source):
             raise ValueError(
                 "`from` goes with `derive: saturation_vapour_pressure`, which needs it"
             )
-        if self.derive and self.upstream:
-            raise ValueError("`upstream` needs a predictor with a `path`")
+        if (self.derive == "water_depth") != bool(self.piezometers):
+            raise ValueError("`piezometers` goes with `derive: water_depth`, which needs it")
+        if self.derive not in (None, "slope") and (self.upstream or self.ratings):
+            raise ValueError("`upstream` and `ratings` need a predictor with a `path`")
+        if self.ratings and self.classes:
+            raise ValueError("give either `ratings` or `classes`")
         if not (self.local or self.upstream):
             raise ValueError("`local: false` needs `upstream`")
         if self.categorical and self.classes is None:

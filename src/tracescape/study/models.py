@@ -1,6 +1,6 @@
 """The models that a study can name."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
@@ -121,6 +121,28 @@ class StackSettings(CommonSettings):
         return self
 
 
+Family = Literal["decision_tree", "random_forest", "gradient_boosting", "adaboost", "extra_trees"]
+
+
+class EnsembleSettings(CommonSettings):
+    """The best of five kinds of tree classifier, averaged. It needs a `target.threshold`."""
+
+    type: Literal["tree_ensemble"] = "tree_ensemble"
+    """The kind of model. Absent: the model's name."""
+    families: OneOrMore[Family] = list(get_args(Family))
+    """The kinds to try."""
+    candidates: PositiveInt = 5
+    """The random settings that are tried for each kind."""
+    keep: PositiveInt = 2
+    """How many kinds are averaged."""
+    trees: PositiveInt = 200
+    """The number of trees in a forest."""
+    tune_folds: int = Field(3, ge=2)
+    """The folds of stations that the search uses."""
+    max_correlation: float = Field(0.9, gt=0, le=1)
+    """A predictor is dropped if its ranks correlate more than this with an earlier one's."""
+
+
 class EstimatorSettings(CommonSettings):
     """Any scikit-learn estimator. Unless it is made of trees, its predictors get a Yeo-Johnson
     transform."""
@@ -134,7 +156,7 @@ class EstimatorSettings(CommonSettings):
 
 
 ModelSettings = Annotated[
-    ForestSettings | BoostingSettings | StackSettings | EstimatorSettings,
+    ForestSettings | BoostingSettings | StackSettings | EnsembleSettings | EstimatorSettings,
     Field(discriminator="type"),
 ]
 Models = Annotated[dict[Name, ModelSettings], Field(min_length=1), BeforeValidator(_typed_by_name)]

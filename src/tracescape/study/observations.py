@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tracescape.study.base import FileSettings, OneOrMore, Settings
+from tracescape.study.time import Span
 
 Format = Literal["table", "gemstat", "wqp", "gnip", "nndmn"]
 Water = Literal["river", "lake", "reservoir", "groundwater", "wetland"]
@@ -85,10 +86,13 @@ class Columns(Settings):
 
 
 class TableFile(FileSettings):
-    """A table: delimited text or a workbook, zipped or not."""
+    """A table: delimited text or a workbook, zipped or not, or a GeoPackage or shapefile of
+    points."""
 
     columns: Columns = Field(default_factory=Columns)
     """The names of the columns."""
+    crs: str | None = None
+    """The CRS of `x` and `y`, or of a file that states none."""
     sheet: OneOrMore[str] | None = None
     """The sheets of a workbook, or the files in a zip. Absent: the one that has the columns."""
     encoding: Annotated[str, AfterValidator(_encoding)] | None = None
@@ -115,12 +119,16 @@ class Source(TableFile):
     """The types of water body to keep."""
     where: dict[str, OneOrMore[Text]] = {}
     """Columns of the samples or the stations, each with the values to keep."""
+    period: Span | None = None
+    """`[start, end]` of the samples to keep, as in a study without `time`."""
+    months: OneOrMore[Annotated[int, Field(ge=1, le=12)]] | None = None
+    """The months of the samples to keep, such as a wet season's."""
+    depth: tuple[float | None, float | None] | None = None
+    """`[least, most]` depth of the stations to keep, in metres. Either may be `null`."""
     exclude_quality: list[str] = ["Suspect", "Poor", "Contamination", "Rejected", "QPS", "QFL"]
     """The grades that are not used."""
     unit: str | None = None
     """The values' unit. Beside a unit column, it completes rows that lack a unit or a basis."""
-    crs: str | None = None
-    """The CRS of `x` and `y`."""
     aggregate: Annotated[str | float, BeforeValidator(_aggregate)] = "mean"
     """How a period's samples become one value: `mean`, `median`, `max` or a percentile (`p90`)."""
     min_samples: int = Field(1, ge=1)
@@ -147,6 +155,12 @@ class Source(TableFile):
             else Path(self.path or self.url or "").stem
         )
         return self.network or own
+
+    @model_validator(mode="after")
+    def _stations_share_the_crs(self) -> Self:
+        if self.stations and not self.stations.crs:
+            self.stations.crs = self.crs
+        return self
 
     def station_files(self) -> list[Path]:
         """The `stations` table, or else the one that the format delivers beside its samples."""

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from tracescape.plan.bundle import BUNDLE
+from tracescape.bundle import BUNDLE
 from tracescape.study.study import Study
 
 _INTRODUCTION = """# The study file

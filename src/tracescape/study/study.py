@@ -15,6 +15,7 @@ from tracescape.study.observations import Source
 from tracescape.study.target import Target
 from tracescape.study.time import Time
 from tracescape.study.validation import Validation
+from tracescape.study.vulnerability import Drastic, Vulnerability
 
 LEAST_TREND_YEARS = 3
 
@@ -66,6 +67,10 @@ class Study(Settings):
     """Polygons to summarise by."""
     summaries: Summaries = Field(default_factory=Summaries)
     """Maps that average over time."""
+    vulnerability: Vulnerability = Field(default_factory=Vulnerability)
+    """The classes and zones of a target with a `threshold`."""
+    drastic: Drastic | None = None
+    """The DRASTIC index, beside the models."""
     trend: Annotated[Trend | None, BeforeValidator(_switched)] = Field(default_factory=Trend)
     """Trend maps, which need three years. `false` skips them."""
     seed: int = 0
@@ -106,10 +111,18 @@ class Study(Settings):
     @property
     def layer_files(self) -> dict[str, Predictor]:
         """The predictors that have files, without what only their use depends on."""
-        use = {"group": None, "local": True, "at_stations": None, "ground": None}
-        return {
-            name: p.model_copy(update=use) for name, p in self.predictors.items() if not p.derive
-        }
+        use = {"group": None, "local": True, "at_stations": None, "ground": None, "source": None}
+        of_dem = {"path", "url", "sha256", "variable", "crs", "nodata", "unit"}
+        files = {}
+        for name, own in self.predictors.items():
+            if own.has_file:
+                dem = (
+                    {key: getattr(self.predictors[own.source], key) for key in of_dem}
+                    if own.source
+                    else {}
+                )
+                files[name] = own.model_copy(update=use | dem)
+        return files
 
     @property
     def features(self) -> list[str]:
@@ -184,7 +197,9 @@ class Study(Settings):
 
     @property
     def ratio(self) -> tuple[str, str] | None:
-        pair = self.summaries.ratio or (None if self.target.is_delta else ("djf", "jja"))
+        pair = self.summaries.ratio or (
+            None if self.target.is_delta or self.target.threshold is not None else ("djf", "jja")
+        )
         return pair if pair and set(pair) <= set(self.seasons) else None
 
     @property

@@ -44,7 +44,7 @@ def span_label(span: tuple[date, date]) -> str:
     """`2000-2009` for whole years, else `200003-200910`."""
     start, end = span
     pattern = "%Y" if (start.month, end.month) == (1, 12) else "%Y%m"
-    return f"{start:{pattern}}-{end:{pattern}}"
+    return "-".join(dict.fromkeys(f"{day:{pattern}}" for day in span))
 
 
 class Time(Settings):

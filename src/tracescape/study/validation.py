@@ -83,6 +83,10 @@ class Validation(Settings):
             product.fill = "none"
         return self
 
+    def by_honesty(self) -> list[Scheme]:
+        """The scheme that says most about a place without a station comes first."""
+        return sorted(self.schemes, key=["station", "cluster", "holdout", "time", "random"].index)
+
     def draws(self) -> list[tuple[Scheme, int]]:
         """Each scheme and repeat, counted from 1."""
         once = ("time", "holdout")

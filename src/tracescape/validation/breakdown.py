@@ -8,7 +8,7 @@ import pandas as pd
 from tracescape.grids.layer import Layer
 from tracescape.grids.zones import Zone
 from tracescape.study.analysis import SEASONS
-from tracescape.validation.metrics import regression_scores
+from tracescape.validation.metrics import scores_of
 
 _LEAST_MONTHS = 9  # for an annual mean
 _MOST_STATIONS = 2000
@@ -41,7 +41,7 @@ def break_down(
     rows = predictions[(predictions.repeat == 1) & ~predictions.outside]
     scores = [
         {"model": model, "scheme": scheme, "by": by, "group": group, "n": len(part)}
-        | regression_scores(part.observed.to_numpy(), part.predicted.to_numpy(float))
+        | scores_of(part)
         for by, table in _groupings(rows, stations.set_index("station"), regions, columns)
         for (model, scheme, group), part in table.groupby(["model", "scheme", "group"])
     ]
@@ -66,7 +66,8 @@ def _groupings(
             ["model", "scheme", "station", dated.time.dt.year]
         )
         means = years[["observed", "predicted"]].mean()[years.month.nunique() >= _LEAST_MONTHS]
-        yield "annual means", means.reset_index().assign(group="all")
+        if "exceeds" not in rows:
+            yield "annual means", means.reset_index().assign(group="all")
     if regions:
         yield "region", rows.assign(group=rows.station.map(_region_of(stations, regions)))
     for column in [*(["network"] if stations.network.nunique() > 1 else []), *columns]:

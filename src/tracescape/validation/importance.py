@@ -30,7 +30,9 @@ def at_held_out_stations(
     scale = Transform.fit(sketch.target.transform, samples.y).forward
 
     def errors(fitted: Fitted, rows: Samples) -> NDArray:
-        return scale(rows.y) - scale(fitted.predict(rows.block(), threads).ravel())
+        return scale(sketch.as_learned(rows).y) - scale(
+            fitted.predict(rows.block(), threads).ravel()
+        )
 
     def trials() -> Iterator[Trial]:
         for fold, (train, test) in enumerate(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tracescape.models.class_scores import class_scores
 from tracescape.models.transform import Transform
 from tracescape.periods import year_of
 from tracescape.study.target import TransformName
@@ -31,6 +32,15 @@ def regression_scores(observed: NDArray, predicted: NDArray) -> dict[str, float]
     }
 
 
+def scores_of(predictions: pd.DataFrame) -> dict[str, float]:
+    """Of probabilities where the table says which values exceed a threshold, else of values."""
+    if "exceeds" in predictions:
+        return class_scores(
+            predictions.exceeds.to_numpy(bool), predictions.predicted.to_numpy(float)
+        )
+    return regression_scores(predictions.observed.to_numpy(), predictions.predicted.to_numpy(float))
+
+
 def scoring_scales(transform: TransformName, observed: NDArray) -> Scales:
     """One λ, fitted to all observations for scoring only, puts every fold on one scale."""
     scales: Scales = {"original": lambda values: values}
@@ -43,6 +53,12 @@ def score(predictions: pd.DataFrame, scales: Scales) -> pd.DataFrame:
     """The folds of a repeat are scored together, and the repeats averaged."""
     rows = []
     for (model, scheme, _), part in predictions.groupby(["model", "scheme", "repeat"], sort=False):
+        if "exceeds" in part:
+            rows += [
+                (model, scheme, "original", *item)
+                for item in (scores_of(part) | {"n": len(part)}).items()
+            ]
+            continue
         observed, predicted = part.observed.to_numpy(), part.predicted.to_numpy(float)
         for scale, convert in scales.items():
             scores = regression_scores(convert(observed), convert(predicted))
@@ -66,7 +82,9 @@ def score(predictions: pd.DataFrame, scales: Scales) -> pd.DataFrame:
 
 def residuals_by_year(predictions: pd.DataFrame, scales: Scales) -> pd.DataFrame:
     """Observed − predicted. A static study has no rows."""
-    dated = predictions.dropna(subset="time")
+    dated = predictions.assign(observed=predictions.get("exceeds", predictions.observed)).dropna(
+        subset="time"
+    )
     tables = [
         dated[["model", "scheme"]].assign(
             scale=scale,

@@ -1,0 +1,146 @@
+"""The report's parts for a target with a threshold, and for the DRASTIC index."""
+
+import numpy as np
+import pandas as pd
+import rasterio
+from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from tracescape.models.class_scores import roc_curve
+from tracescape.plan.results import drastic_maps
+from tracescape.report.findings import Findings
+from tracescape.report.map_figures import draw_map, map_panels
+from tracescape.report.parts import Section
+from tracescape.report.style import GREY, panels
+from tracescape.vulnerability.classes import COLOURS, NAMES
+
+_COLUMNS = {
+    "class": "class",
+    "area_share": "area (%)",
+    "points": "points",
+    "point_share": "points (%)",
+    "exceeding": "exceeding",
+    "share_of_exceeding": "of all exceeding (%)",
+    "share_exceeding": "of the class's points (%)",
+    "mean_observed": "mean observed",
+    "missed": "missed from here up (%)",
+}
+
+
+def roc_and_reliability(found: Findings) -> Figure:
+    figure, (roc, reliability) = panels(2, 3.8)
+    rows = found.predictions[found.predictions.scheme == found.schemes[0]]
+    for model, part in rows.groupby("model", sort=False):
+        auc = found.score(found.schemes[0], "auc", model=model)
+        roc.plot(
+            *roc_curve(part.exceeds.to_numpy(bool), part.predicted.to_numpy()),
+            label=f"{model}, AUC {auc:.2f}",
+        )
+        bins = part.groupby(
+            part.predicted.rank(pct=True).mul(np.clip(len(part) // 40, 3, 10)).apply(np.ceil)
+        )
+        reliability.plot(bins.predicted.mean(), bins.exceeds.mean(), marker="o", markersize=4)
+    roc.set(title="ROC curve", xlabel="false positive rate", ylabel="true positive rate")
+    roc.legend(loc="lower right")
+    reliability.set(
+        title="Reliability", xlabel="predicted probability", ylabel="share that exceeds"
+    )
+    for panel in (roc, reliability):
+        panel.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, zorder=0)
+        panel.set_box_aspect(1)
+    return figure
+
+
+def by_sample_count(found: Findings) -> pd.DataFrame:
+    rows = found.observations
+    group = pd.cut(
+        rows.n_samples, [0, 1, 2, 4, 8, np.inf], labels=["1", "2", "3 to 4", "5 to 8", "9 or more"]
+    )
+    exceeds = found.study.target.exceeds(rows.value).groupby(group.rename("samples"), observed=True)
+    return exceeds.agg(
+        **{"values": "size", "exceeding (%)": lambda part: 100 * part.mean()}
+    ).reset_index()
+
+
+def vulnerability(found: Findings) -> Section:
+    study, section = found.study, Section("Vulnerability")
+    files = (
+        {study.first_model: f"maps/{study.first_model}.classes.tif"}
+        if study.target.threshold is not None
+        else {}
+    )
+    files |= {
+        name.upper().replace("_", "-"): f"drastic/{name}.classes.tif"
+        for name in drastic_maps(study)
+    }
+    if not files:
+        return section
+    section.figure(_class_maps(found, files), "Vulnerability classes.")
+    if study.target.threshold is not None:
+        _class_tables(found, section)
+    if study.drastic:
+        section.table(
+            found.table("drastic/weights").dropna(axis=1, how="all"),
+            f"DRASTIC's weights, and each factor's share in the splits of {study.first_model}.",
+        )
+    return section
+
+
+def _class_tables(found: Findings, section: Section) -> None:
+    study, table = found.study, found.table("vulnerability/classes")
+    zones = (
+        table[table.method == study.first_model]
+        .set_index("class")
+        .loc[study.vulnerability.zones_from :]
+    )
+    missed = zones.missed.iloc[0]
+    section.text(
+        f"The vulnerable zones, {study.vulnerability.zones_from} and above, cover "
+        f"{zones.area_share.sum():.0%} of the area.",
+        "Without validation, what they miss is not known."
+        if np.isnan(missed)
+        else (
+            f"They miss {missed:.0%} of the exceeding points, judged by out-of-fold "
+            "probabilities. The last column below gives that share for other choices."
+        ),
+    )
+    shares = [name for name, label in _COLUMNS.items() if "%" in label]
+    table[shares] *= 100
+    for method, part in table.groupby("method", sort=False):
+        how = (
+            f", by out-of-fold probabilities under `{found.schemes[0]}` folds"
+            if method in study.models and found.schemes
+            else ""
+        )
+        section.table(
+            part[list(_COLUMNS)].rename(columns=_COLUMNS),
+            f"The points in each class of {method}{how}.",
+        )
+    if len(counts := by_sample_count(found)) > 1:
+        section.table(
+            counts, "Exceedance by the number of samples behind a value. A maximum grows with it."
+        )
+
+
+def _class_maps(found: Findings, files: dict[str, str]) -> Figure:
+    colours = ListedColormap(np.array(COLOURS) / 255)
+    figure, axes = map_panels(found, len(files), 3)
+    for panel, (title, name) in zip(axes, files.items(), strict=True):
+        with rasterio.open(found.folder / name) as file:
+            classes = file.read(1).ravel()[found.grid.cells]
+        draw_map(
+            panel,
+            found,
+            np.where(classes, classes, np.float32(np.nan)),
+            None,
+            BoundaryNorm(np.arange(6) + 0.5, 5),
+            colours,
+        )
+        panel.set_title(title)
+    patches = [
+        Patch(facecolor=colours(i), edgecolor=GREY, linewidth=0.3, label=name)
+        for i, name in enumerate(NAMES)
+    ]
+    figure.legend(handles=patches, loc="outside lower center", ncols=5)
+    return figure

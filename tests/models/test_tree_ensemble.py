@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from builders import samples_of
+from sklearn import metrics
+
+from tracescape.models.class_scores import class_scores
+from tracescape.models.registry import pooled_model
+from tracescape.models.tree_ensemble import fit_estimator, pack_classifier
+from tracescape.study.models import EnsembleSettings
+
+
+def wells(rows=400):
+    random = np.random.default_rng(0)
+    x = random.random((rows, 4)).astype(np.float32)
+    return x, (random.random(rows) < 1 / (1 + np.exp(5 - 8 * x[:, 0]))).astype(float)
+
+
+@pytest.mark.parametrize("family", EnsembleSettings().families)
+def test_packed_classifiers_equal_scikit_learn(family):
+    x, y = wells()
+    model = fit_estimator(family, {"max_depth": 3}, 20, x, y, 0)
+    packed = pack_classifier(family, model, y)
+    np.testing.assert_allclose(
+        packed.probability(packed.forest.totals(x) / len(packed.forest)),
+        model.predict_proba(x)[:, 1],
+        atol=1e-6,
+    )
+
+
+def test_collinear_predictors_go_and_the_best_families_are_averaged():
+    x, y = wells()
+    x[:, 3] = np.exp(-x[:, 0])
+    model = pooled_model(EnsembleSettings(candidates=2, trees=20), False, False)
+    model.fit(samples_of(x, y), 0, 1)
+    details = model.details()
+    assert details["collinear"] == "x3"
+    kept = [row for row in details["members"] if row["member"] in details["averaged"]]
+    dropped = [row for row in details["members"] if row not in kept]
+    assert len(kept) == 2
+    assert not any(d["auc"] > k["auc"] and d["f1"] > k["f1"] for d in dropped for k in kept)
+    assert max(model.impurity(), key=model.impurity().get) == "x0"
+
+
+def test_scores_equal_scikit_learn():
+    x, y = wells()
+    probability = x[:, 0].round(1).astype(float)
+    ours, says = class_scores(y > 0, probability), probability >= 0.5
+    expected = {
+        "auc": metrics.roc_auc_score(y, probability),
+        "accuracy": metrics.accuracy_score(y, says),
+        "brier": metrics.brier_score_loss(y, probability),
+    }
+    for name, (below, exceeding) in zip(
+        ("precision", "recall", "f1"),
+        metrics.precision_recall_fscore_support(y, says),
+        strict=False,
+    ):
+        expected |= {name: exceeding, f"{name}_below": below}
+    assert ours == pytest.approx(expected)
