@@ -72,7 +72,7 @@ class BoostingSettings(TreeSettings):
     """What scores the candidates: held-out stations or held-out rows."""
 
 
-def _typed_by_name(models: Any) -> Any:
+def typed_by_name(models: Any) -> Any:
     """`rf:` is short for `rf: {type: rf}`, and `[rf]` for that."""
     if isinstance(models, str | list):
         models = dict.fromkeys([models] if isinstance(models, str) else map(str, models))
@@ -94,7 +94,7 @@ class StackSettings(CommonSettings):
 
     type: Literal["stack"] = "stack"
     """The kind of model. Absent: the model's name."""
-    members: Annotated[dict[Name, _Member], BeforeValidator(_typed_by_name)] = Field(
+    members: Annotated[dict[Name, _Member], BeforeValidator(typed_by_name)] = Field(
         default_factory=lambda: {
             "rf": {"trees": 100, "mtry": [1 / 6, 1 / 3]},
             "gbdt": None,
@@ -159,4 +159,4 @@ ModelSettings = Annotated[
     ForestSettings | BoostingSettings | StackSettings | EnsembleSettings | EstimatorSettings,
     Field(discriminator="type"),
 ]
-Models = Annotated[dict[Name, ModelSettings], Field(min_length=1), BeforeValidator(_typed_by_name)]
+Models = Annotated[dict[Name, ModelSettings], Field(min_length=1), BeforeValidator(typed_by_name)]

@@ -1,0 +1,1 @@
+"""Daily river loads from samples and discharge."""

@@ -1,0 +1,1 @@
+"""Ways of estimating the concentration on every day."""
