@@ -1,0 +1,203 @@
+"""Weighted regressions on time, discharge and season (Hirsch et al. 2010), as EGRET lays them out.
+
+A regression is fitted at each node of a grid over time and log flow. Days are interpolated from it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError
+from tracescape.loads.methods.censored import CensoredRegression, Floats
+from tracescape.loads.methods.kalman import Residuals
+from tracescape.loads.record import Estimate, Record
+from tracescape.study.load_models import WrtdsSettings
+
+FLOW_LEVELS = 14
+STEPS_PER_YEAR = 16
+FLOW_MARGIN = 0.05
+WIDENING = 1.1
+LEAST_DETECTED = 12  # twice the parameters of one regression
+
+
+@dataclass(frozen=True)
+class Surface:
+    years: Floats
+    log_flows: Floats
+    mean: Floats  # year × flow, of log concentration
+    sigma: Floats
+
+
+def estimate(settings: WrtdsSettings, record: Record, seed: int, draws: int = 0) -> Estimate:
+    detected = np.count_nonzero(~record.censored & (record.value > 0))
+    if detected < LEAST_DETECTED:
+        raise UserError(
+            f"WRTDS needs at least {LEAST_DETECTED} samples above detection, but has {detected}."
+        )
+    record = record.for_logarithms()
+    surface = fit_surface(settings, record)
+    days = _Days(surface, record)
+    expected = np.exp(surface.mean + surface.sigma**2 / 2)
+    normalised = days.normalise(expected)
+    if settings.type == "wrtds":
+        return Estimate(days.interpolate(expected), normalised=normalised)
+
+    mean, sigma = days.interpolate(surface.mean), days.interpolate(surface.sigma)
+    residuals = Residuals(record, mean, sigma, settings.rho)
+    return Estimate(
+        residuals.expected_concentration(),
+        draws=residuals.draw_concentrations(draws, np.random.default_rng(seed)) if draws else None,
+        normalised=normalised,
+    )
+
+
+def fit_surface(settings: WrtdsSettings, record: Record) -> Surface:
+    """The regressions at every node, for a record whose values are all positive."""
+    every_year, every_flow = record.years, np.log(record.flow[record.flowing])
+    first, last = np.floor(every_year[0]), np.ceil(every_year[-1])
+    years = np.linspace(first, last, int(last - first) * STEPS_PER_YEAR + 1)
+    levels = np.linspace(
+        every_flow.min() - FLOW_MARGIN, every_flow.max() + FLOW_MARGIN, FLOW_LEVELS
+    )
+    time, flow = every_year[record.day], np.log(record.flow[record.day])
+
+    def design(t: Floats, q: Floats) -> Floats:
+        angle = 2 * np.pi * t
+        columns = t - time.mean(), q - flow.mean(), np.sin(angle), np.cos(angle)
+        return np.column_stack([np.ones(len(t)), *columns])
+
+    regression = CensoredRegression(design(time, flow), np.log(record.value), record.censored)
+    detected = ~record.censored
+    needed = min(settings.min_samples, len(time)), min(settings.min_detected, int(detected.sum()))
+    # Whatever the settings, a window must hold enough to fit.
+    needed = needed[0], max(needed[1], LEAST_DETECTED)
+    fits = []
+    for year, reach in zip(years, _half_widths(years, record, settings.window_years), strict=True):
+        widths = float(reach), float(settings.window_flow), float(settings.window_season)
+        fits.append(regression.fit(*_weights(year, levels, time, flow, detected, widths, needed)))
+
+    nodes = design(years.repeat(FLOW_LEVELS), np.tile(levels, len(years)))
+    mean = (nodes * np.concatenate([fit.coefficients for fit in fits])).sum(axis=1)
+    sigma = np.array([fit.sigma for fit in fits])
+    return Surface(years, levels, mean.reshape(sigma.shape), sigma)
+
+
+def _half_widths(years: Floats, record: Record, window: float) -> Floats:
+    """Near an end of the sampled water years, a window gains inwards what it loses outwards."""
+    months = record.dates[record.day[[0, -1]]].astype("datetime64[M]").astype(int)
+    start, end = 1970 + (months + 3) // 12 + np.array([-0.25, 0.75])
+    return np.maximum(window, 2 * window - np.minimum(years - start, end - years))
+
+
+@njit(cache=True)
+def _weights(
+    year: float,
+    levels: Floats,
+    time: Floats,
+    flow: Floats,
+    detected: NDArray[np.bool_],
+    widths: tuple[float, float, float],
+    needed: tuple[int, int],
+) -> tuple[Floats, int]:
+    """Weights (level × sample) over the run of samples that have any, and where that run starts."""
+    apart = np.abs(time - year)
+    season = np.abs(apart - np.rint(apart))
+    windows = np.empty((len(levels), 3))
+    for k, level in enumerate(levels):
+        in_time, in_flow, in_season = widths
+        while True:
+            start, end = _within(time, year, in_time)
+            held, seen = _count(
+                flow[start:end], season[start:end], detected[start:end], level, in_flow, in_season
+            )
+            if held >= needed[0] and seen >= needed[1]:
+                break
+            in_time, in_flow = in_time * WIDENING, in_flow * WIDENING
+            in_season = max(in_season, min(in_season * WIDENING, 0.5))
+        windows[k] = in_time, in_flow, in_season
+
+    first, last = _within(time, year, windows[:, 0].max())
+    apart, season, flow = apart[first:last], season[first:last], flow[first:last]
+    weights = np.empty((len(levels), last - first))
+    for k, level in enumerate(levels):
+        per_year, per_flow, per_season = 1 / windows[k]
+        for n in range(last - first):
+            weights[k, n] = (
+                _tricube(apart[n] * per_year)
+                * _tricube(abs(flow[n] - level) * per_flow)
+                * _tricube(season[n] * per_season)
+            )
+    return weights, first
+
+
+@njit(cache=True)
+def _within(time: Floats, year: float, reach: float) -> tuple[int, int]:
+    start = np.searchsorted(time, year - reach, side="right")
+    return int(start), int(np.searchsorted(time, year + reach))
+
+
+@njit(cache=True)
+def _count(
+    flow: Floats,
+    season: Floats,
+    detected: NDArray[np.bool_],
+    level: float,
+    in_flow: float,
+    in_season: float,
+) -> tuple[int, int]:
+    held = seen = 0
+    for n in range(len(flow)):
+        # A sample exactly half a year away counts, or "all the samples" could never be reached.
+        inside = (abs(flow[n] - level) < in_flow) & (season[n] <= in_season)
+        held += inside
+        seen += inside & detected[n]
+    return held, seen
+
+
+@njit(cache=True)
+def _tricube(distance: float) -> float:
+    return max(1 - distance**3, 0.0) ** 3
+
+
+class _Days:
+    """Where the flowing days lie on a surface."""
+
+    def __init__(self, surface: Surface, record: Record) -> None:
+        self.flowing = record.flowing
+        self.flow, self.dates = record.flow[self.flowing], record.dates[self.flowing]
+        self.step, self.later = _locate(surface.years, record.years[self.flowing])
+        level, higher = _locate(surface.log_flows, np.log(self.flow))
+        # Each day's share of each level of flow. Averaging these averages the surface.
+        self.shares = np.zeros((len(level), FLOW_LEVELS))
+        days = np.arange(len(level))
+        self.shares[days, level], self.shares[days, level + 1] = 1 - higher, higher
+
+    def interpolate(self, values: Floats) -> Floats:
+        return self._combine(values, self.shares)
+
+    def normalise(self, concentration: Floats) -> tuple[Floats, Floats]:
+        """Concentration, and its product with flow, over every year's flow on the same date."""
+        month = self.dates.astype("datetime64[M]")
+        date = month.astype(int) % 12 * 31 + (self.dates - month).astype(int)
+        date[date == 31 + 28] -= 1  # 29 February is pooled with the 28th
+
+        def averaged(shares: Floats) -> Floats:
+            totals = np.column_stack([np.bincount(date, level) for level in shares.T])
+            return self._combine(concentration, totals[date] / np.bincount(date)[date, None])
+
+        return averaged(self.shares), averaged(self.shares * self.flow[:, None])
+
+    def _combine(self, values: Floats, shares: Floats) -> Floats:
+        before, after = (np.einsum("dl,dl->d", values[self.step + k], shares) for k in (0, 1))
+        daily = np.full(len(self.flowing), np.nan)
+        daily[self.flowing] = before + self.later * (after - before)
+        return daily
+
+
+def _locate(nodes: Floats, values: Floats) -> tuple[NDArray[np.int64], Floats]:
+    """The node below each value, and the fraction of the way to the next."""
+    position = (values - nodes[0]) / (nodes[1] - nodes[0])
+    below = position.astype(np.int64)
+    return below, position - below
