@@ -23,7 +23,6 @@ class Fits(NamedTuple):
 
     coefficients: Floats
     sigma: Floats
-    log_likelihood: Floats
 
 
 class CensoredRegression:
@@ -42,41 +41,37 @@ class CensoredRegression:
         moments = np.empty((len(weights), size, size))
         moments[:, i, j] = moments[:, j, i] = weights @ self.products[span]
         below = np.flatnonzero(self.censored[span])
-        theta, log_likelihood = _maximise_each(
+        theta = _maximise_each(
             moments,
             weights @ self.detected[span],
             self.rows[span][below],
             weights.take(below, axis=1),
         )
-        return Fits(theta[:, :-1] / theta[:, -1:], 1 / theta[:, -1], log_likelihood)
+        return Fits(theta[:, :-1] / theta[:, -1:], 1 / theta[:, -1])
 
 
 @njit(cache=True)
-def _maximise_each(
-    moments: Floats, detected: Floats, limits: Floats, weights: Floats
-) -> tuple[Floats, Floats]:
-    theta, top = np.empty(moments.shape[:2]), np.empty(len(moments))
+def _maximise_each(moments: Floats, detected: Floats, limits: Floats, weights: Floats) -> Floats:
+    theta = np.empty(moments.shape[:2])
     for k in range(len(moments)):
         for i in range(moments.shape[1]):
             moments[k, i, i] += RIDGE * detected[k]
-        theta[k], top[k] = _maximise(moments[k], detected[k], limits, weights[k])
-    return theta, top
+        theta[k] = _maximise(moments[k], detected[k], limits, weights[k])
+    return theta
 
 
 @njit(cache=True)
-def _maximise(
-    moments: Floats, detected: float, limits: Floats, weights: Floats
-) -> tuple[Floats, float]:
+def _maximise(moments: Floats, detected: float, limits: Floats, weights: Floats) -> Floats:
     # Least squares on the detected samples, which is the answer if nothing is censored.
     last = np.zeros(len(moments))
     last[-1] = 1
-    theta = np.linalg.solve(moments, last)
+    theta: Floats = np.linalg.solve(moments, last).astype(np.float64)
     theta *= math.sqrt(detected / theta[-1])
     value, slope, curvature = _likelihood(theta, moments, detected, limits, weights)
     for _ in range(100):
-        step = np.linalg.solve(curvature, slope)
+        step = np.linalg.solve(curvature, slope).astype(np.float64)
         if (step * slope).sum() < 1e-13 * detected:
-            return theta + step, value
+            return theta + step
         for _ in range(40):
             trial = theta + step
             if trial[-1] > 0:
@@ -88,7 +83,7 @@ def _maximise(
             break  # rounding hides any further gain
         theta = trial
         value, slope, curvature = found
-    return theta, value
+    return theta
 
 
 @njit(cache=True)
