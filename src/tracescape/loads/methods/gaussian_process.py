@@ -1,7 +1,7 @@
 """`auto`: Gaussian processes on several powers of concentration, weighted by how they predict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -17,6 +17,7 @@ from tracescape.loads.methods.gp_kernel import (
     fit_kernel,
     flowing_days,
     inverse,
+    plausible_kernels,
 )
 from tracescape.loads.methods.gp_posterior import Posterior, Prior, evenly
 from tracescape.loads.record import Estimate, Record
@@ -26,23 +27,34 @@ POWERS = (1.0, 0.5, 0.25, 0.0)  # zero is the logarithm
 OFFSET = 0.05  # of the mean, added before the power so that readings near zero are no outliers
 FITTED_SAMPLES, RUN = 450, 3  # hyperparameters see this many samples, in runs of neighbours
 LEAST_WEIGHT = 0.05
+KERNELS = 8  # about this many sets of hyperparameters share the draws
+DENSE = 2000  # with more samples than this, the hyperparameters' doubt is not worth its time
 NODES, NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(20)
 
 
 @dataclass(frozen=True)
 class Transform:
-    """A Box-Cox power, scaled to give the samples a mean of zero and a variance of one."""
+    """A Box-Cox power, scaled to give the samples a mean of zero and a variance of one.
+
+    The way back turns into a straight line at `ceiling`, or one unsampled flood's uncertainty,
+    exponentiated, could outweigh a year.
+    """
 
     power: float
     offset: float
+    ceiling: float
     centre: float = 0
     scale: float = 1
 
     @classmethod
-    def of(cls, observed: Array, power: float) -> "Transform":
-        offset = OFFSET * observed.mean()
-        raw = cls(power, offset).forward(observed)
-        return cls(power, offset, raw.mean(), max(raw.std(), 1e-3))
+    def of(cls, record: Record, power: float) -> "Transform":
+        plain = cls(power, OFFSET * record.observed.mean(), 2 * record.observed.max())
+        raw = plain.forward(record.observed)
+        # A censored sample is as if anywhere below its limit, so limits alone still give a scale.
+        hidden = plain.forward(record.value.clip(min=0) * record.censored) ** 2 / 12
+        return replace(
+            plain, centre=raw.mean(), scale=max(np.sqrt(raw.var() + hidden.mean()), 1e-3)
+        )
 
     def forward(self, concentration: Array) -> Array:
         log = np.log1p(concentration / self.offset)
@@ -50,9 +62,12 @@ class Transform:
         return (raw - self.centre) / self.scale
 
     def back(self, transformed: Array) -> Array:
-        raw = (transformed * self.scale + self.centre).clip(min=0)
+        ceiling = np.array(self.ceiling)
+        top = self.forward(ceiling)
+        raw = (np.minimum(transformed, top) * self.scale + self.centre).clip(min=0)
         log = np.log1p(self.power * raw) / self.power if self.power else raw
-        return self.offset * np.expm1(log)
+        beyond = (transformed - top).clip(min=0) / np.exp(self.log_slope(ceiling))
+        return self.offset * np.expm1(log) + beyond
 
     def log_slope(self, concentration: Array) -> Array:
         log = np.log1p(concentration / self.offset)
@@ -68,6 +83,7 @@ class Candidate:
     transform: Transform
     kernel: Kernel
     log_density: Array  # of each fitted sample's concentration, given the others
+    plausible: Callable[[int, np.random.Generator], list[Kernel]]
 
 
 def estimate(
@@ -89,9 +105,18 @@ def _estimate(record: Record, rng: np.random.Generator, draws: int) -> Estimate:
     order = rng.permutation(draws)  # so that any part of the draws is a fair sample
     for index, (weight, candidate) in enumerate(mixture):
         first, last = (shares[index : index + 2] * draws).round().astype(int)
-        mean, drawn = predict(candidate, record, days, sampled, last - first, rng)
-        concentration[flowing] += weight * mean
-        series[np.ix_(order[first:last], flowing)] = drawn
+        rows = order[first:last]
+        condition = partial(Conditioned, candidate.transform, record, days, sampled)
+        model = condition(candidate.kernel)
+        concentration[flowing] += weight * model.expected()
+        if len(sampled) > DENSE:
+            series[np.ix_(rows, flowing)] = model.draw(len(rows), rng)
+        elif len(rows):
+            count = min(2 * int(np.ceil(weight * KERNELS / 2)), len(rows))
+            for turn, kernel in enumerate(candidate.plausible(count, rng)):
+                part = rows[turn::count]
+                series[np.ix_(part, flowing)] = condition(kernel).draw(len(part), rng)
+        del model  # its matrices are large
         fitted = dict(zip(PRIORS, candidate.kernel.values.tolist(), strict=True))
         powers.append({"power": candidate.transform.power, "weight": weight, **fitted})
     best = max(powers, key=lambda row: row["weight"])["power"] if powers else 1.0
@@ -110,7 +135,7 @@ def weigh_powers(record: Record, days: Days) -> list[tuple[float, Candidate]]:
     candidates: list[Candidate] = []
     for power in POWERS:
         start = candidates[-1].kernel if candidates else None
-        candidates.append(fit(Transform.of(record.observed, power), subset, days[rows], start))
+        candidates.append(fit(Transform.of(record, power), subset, days[rows], start))
     flow = record.flow[subset.day]
     # Scaled to count as the number of equal samples that would tell as much.
     importance = flow * flow.sum() / (flow @ flow)
@@ -133,7 +158,8 @@ def fit(transform: Transform, record: Record, days: Days, start: Kernel | None) 
     mean, variance = left_out(target, doubt)
     z = (reading - mean) / np.sqrt(variance)
     density = transform.log_slope(value) - (z**2 + np.log(2 * np.pi * variance)) / 2
-    return Candidate(transform, kernel, np.where(censored, log_ndtr(z), density))
+    plausible = partial(plausible_kernels, kernel, days, target, doubt)
+    return Candidate(transform, kernel, np.where(censored, log_ndtr(z), density), plausible)
 
 
 def dense_left_out(covariance: Array, target: Array, doubt: Array) -> tuple[Array, Array]:
@@ -166,39 +192,46 @@ def settle_censored(
     return target, doubt
 
 
-def predict(
-    candidate: Candidate,
-    record: Record,
-    days: Days,
-    sampled: NDArray[np.int64],
-    draws: int,
-    rng: np.random.Generator,
-) -> tuple[Array, Array]:
-    """The expected concentration on the flowing days, and draws of it."""
-    transform, censored = candidate.transform, record.censored
-    prior = Prior(candidate.kernel, days, sampled)
-    value = record.value.clip(min=0)
-    reading = transform.forward(value)
-    target, doubt = settle_censored(
-        lambda target, doubt: Posterior(prior, target, doubt).left_out(),
-        reading,
-        censored,
-        transform.forward(record.observed),
-        np.zeros(len(sampled)),
-    )
-    posterior = Posterior(prior, target, doubt)
-    expected = transform.expected(posterior.mean, posterior.variance + prior.noise)
-    series = transform.back(posterior.draw(draws, rng))
-    expected[sampled], series[:, sampled] = value, value
+class Conditioned:
+    """One power and one kernel, given all the samples. Arrays run over the flowing days."""
 
-    mean, variance = (part[censored] for part in posterior.left_out())
-    below = partial(quantiles_below, reading[censored], mean, np.sqrt(variance))
-    expected[sampled[censored]] = transform.back(below((np.arange(32)[:, None] + 0.5) / 32)).mean(0)
-    series[:, sampled[censored]] = transform.back(below(1 - rng.random((draws, len(mean)))))
-    return expected, series
+    def __init__(
+        self,
+        transform: Transform,
+        record: Record,
+        days: Days,
+        sampled: NDArray[np.int64],
+        kernel: Kernel,
+    ) -> None:
+        self.transform, self.sampled, self.value = transform, sampled, record.value.clip(min=0)
+        prior = Prior(kernel, days, sampled)
+        reading = transform.forward(self.value)
+        target, doubt = settle_censored(
+            lambda target, doubt: Posterior(prior, target, doubt).left_out(),
+            reading,
+            record.censored,
+            transform.forward(record.observed),
+            np.zeros(len(sampled)),
+        )
+        self.posterior = Posterior(prior, target, doubt)
+        self.censored, self.limit = sampled[record.censored], reading[record.censored]
+        self.left_out = [part[record.censored] for part in self.posterior.left_out()]
 
+    def expected(self) -> Array:
+        variance = self.posterior.variance + self.posterior.prior.noise
+        expected = self.transform.expected(self.posterior.mean, variance)
+        expected[self.sampled] = self.value
+        expected[self.censored] = self._below_limits((np.arange(32)[:, None] + 0.5) / 32).mean(0)
+        return expected
 
-def quantiles_below(limit: Array, mean: Array, deviation: Array, share: Array) -> Array:
-    """Of normal distributions cut off at `limit`."""
-    z = ndtri_exp(np.log(share) + log_ndtr((limit - mean) / deviation))
-    return np.minimum(mean + deviation * z, limit)
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        series = self.transform.back(self.posterior.draw(count, rng))
+        series[:, self.sampled] = self.value
+        series[:, self.censored] = self._below_limits(1 - rng.random((count, len(self.limit))))
+        return series
+
+    def _below_limits(self, share: Array) -> Array:
+        """Quantiles of the censored days' concentrations."""
+        mean, deviation = self.left_out[0], np.sqrt(self.left_out[1])
+        z = ndtri_exp(np.log(share) + log_ndtr((self.limit - mean) / deviation))
+        return self.transform.back(np.minimum(mean + deviation * z, self.limit))

@@ -1,6 +1,6 @@
 """The covariance of a river's transformed concentrations, and the fit of its hyperparameters.
 
-It has a smooth part (a line and two Matérn surfaces over the inputs), a short memory, and noise.
+It has a smooth part (a line and three Matérn surfaces over the inputs), a short memory, and noise.
 """
 
 from dataclasses import dataclass
@@ -35,16 +35,22 @@ PRIORS = {
     "memory_days": (40.0, 0.7),
     "memory_flows": (60.0, 1.0),  # days of mean flow that flush the memory
     "noise_size": (0.15, 0.7),
-    "spread": (1.0, 0.25),  # what one standard deviation of flow multiplies memory and noise by
+    # What one standard deviation of flow, or of its rise, multiplies memory and noise by.
+    "spread_flow": (1.0, 0.25),
+    "spread_rise": (1.1, 0.1),
+    "spell_size": (0.2, 0.4),
+    "spell_flow": (1.5, 0.4),
+    "spell_years": (0.4, 0.4),
 }
 CENTRE = np.log([median for median, _ in PRIORS.values()])
 WIDTH = np.array([width for _, width in PRIORS.values()])
-LINE, MEMORY, DAYS, FLOWS, NOISE, SPREAD = 0, 11, 12, 13, 14, 15
-FLOW, YEARS = 0, 6  # columns of the inputs
-# Each surface's size, its columns of the inputs, and the length of each column.
+LINE, MEMORY, DAYS, FLOWS, NOISE, SPREAD = 0, 11, 12, 13, 14, [15, 16]
+# Each surface's size, its columns of the inputs, and the length of each column: the river's steady
+# response, its drift over years, and spells of months in which floods run rich or poor.
 SURFACES = (
     (1, [0, 1, 2, 3, 4, 5], [2, 3, 4, 5, 6, 6]),
     (7, [0, 4, 5, 6], [8, 9, 9, 10]),
+    (17, [0, 6], [18, 19]),
 )
 
 
@@ -52,6 +58,11 @@ SURFACES = (
 class Days:
     inputs: Array  # day × (flow, its rise, two longer averages, season twice, years)
     clocks: Array  # day × (days passed, water passed in days of mean flow)
+
+    @property
+    def storminess(self) -> Array:
+        """Flow and its rise, bounded because the scatter is exponential in them."""
+        return self.inputs[:, :2].clip(-3, 3)
 
     def __getitem__(self, rows: NDArray | slice) -> "Days":
         return Days(self.inputs[rows], self.clocks[rows])
@@ -85,7 +96,7 @@ class Kernel:
     values: Array  # in the order of PRIORS
 
     def smooth(self, a: Days, b: Days) -> Array:
-        total = 1 + self._line(a) @ self._line(b).T
+        total = 1 + self.line(a) @ self.line(b).T
         for size, columns, lengths in SURFACES:
             scale = np.sqrt(3) / self.values[lengths]
             distance = cdist(a.inputs[:, columns] * scale, b.inputs[:, columns] * scale)
@@ -94,10 +105,10 @@ class Kernel:
 
     def smooth_variance(self, days: Days) -> Array:
         surfaces = sum(self.values[size] ** 2 for size, _, _ in SURFACES)
-        return 1 + (self._line(days) ** 2).sum(1) + surfaces
+        return 1 + (self.line(days) ** 2).sum(1) + surfaces
 
     def clock(self, days: Days) -> Array:
-        """The memory's correlation is exp(−difference): it fades with time, and faster in floods."""
+        """The memory's correlation is exp(−difference): it fades, and faster in floods."""
         return days.clocks @ (1 / self.values[[DAYS, FLOWS]])
 
     def memory_size(self, days: Days) -> Array:
@@ -113,11 +124,11 @@ class Kernel:
     def dense(self, days: Days) -> Array:
         return self.smooth(days, days) + self.memory(days) + np.diag(self.noise_variance(days))
 
-    def _line(self, days: Days) -> Array:
-        return self.values[LINE] * days.inputs[:, :YEARS]
+    def line(self, days: Days) -> Array:
+        return self.values[LINE] * days.inputs[:, :-1]
 
     def _spread(self, days: Days) -> Array:
-        return self.values[SPREAD] ** days.inputs[:, FLOW]
+        return np.exp(days.storminess @ np.log(self.values[SPREAD]))
 
 
 def inverse(covariance: Array) -> tuple[Array, float]:
@@ -131,7 +142,7 @@ def cost(shift: Array, days: Days, target: Array, doubt: Array) -> tuple[float, 
     """The negative log posterior and its gradient, `shift` prior widths from the prior's centre."""
     values = np.exp(CENTRE + WIDTH * shift)
     kernel = Kernel(values)
-    line, memory, noise = kernel._line(days), kernel.memory(days), kernel.noise_variance(days)
+    line, memory, noise = kernel.line(days), kernel.memory(days), kernel.noise_variance(days)
     covariance = 1 + line @ line.T + memory + np.diag(noise + doubt)
     parts = []
     for size, columns, lengths in SURFACES:
@@ -154,11 +165,12 @@ def cost(shift: Array, days: Days, target: Array, doubt: Array) -> tuple[float, 
     pull = slope * memory
     by_memory, by_noise = pull.sum(1), slope.diagonal() * noise
     gradient[[MEMORY, NOISE]] = by_memory.sum(), by_noise.sum()
-    gradient[SPREAD] = (by_memory + by_noise) @ days.inputs[:, FLOW]
+    gradient[SPREAD] = (by_memory + by_noise) @ days.storminess
     earlier = np.tril(pull, -1)  # the days ascend, so the clocks' differences are positive here
     ticks = (earlier.sum(1) - earlier.sum(0)) @ days.clocks
     gradient[[DAYS, FLOWS]] = ticks / values[[DAYS, FLOWS]]
-    return (target @ weights + log_determinant + shift @ shift) / 2, gradient * WIDTH + shift
+    total = float(target @ weights + log_determinant + shift @ shift) / 2
+    return total, gradient * WIDTH + shift
 
 
 def fit_kernel(days: Days, target: Array, doubt: Array, start: Kernel | None = None) -> Kernel:
@@ -173,3 +185,17 @@ def fit_kernel(days: Days, target: Array, doubt: Array, start: Kernel | None = N
         options={"maxiter": 40, "ftol": 1e-5, "gtol": 0.1},
     )
     return Kernel(np.exp(CENTRE + WIDTH * found.x))
+
+
+def plausible_kernels(
+    best: Kernel, days: Days, target: Array, doubt: Array, count: int, rng: np.random.Generator
+) -> list[Kernel]:
+    """Draws from Laplace's approximation to the hyperparameters' posterior, in mirrored pairs."""
+    peak, step = (np.log(best.values) - CENTRE) / WIDTH, 1e-3
+    moved = [cost(peak + step * unit, days, target, doubt)[1] for unit in np.eye(len(peak))]
+    hessian = (np.array(moved) - cost(peak, days, target, doubt)[1]) / step
+    curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
+    # No direction is less certain than under the prior.
+    steps = rng.standard_normal((count, len(peak))) / np.sqrt(curvature.clip(min=1)) @ axes.T
+    steps[1::2] = -steps[: count - 1 : 2]
+    return [Kernel(best.values * np.exp(WIDTH * shift)) for shift in steps]

@@ -27,8 +27,8 @@ def evenly(count: int, most: int) -> NDArray[np.int64]:
 
 def smooth_features(kernel: Kernel, days: Days, sampled: NDArray[np.int64]) -> Array:
     """Day × feature, whose products match the smooth covariance wherever one day is an anchor."""
-    # Half of the others are floods, which carry the load.
-    by_flow = np.diff(days.clocks[:, 1], prepend=0).cumsum()
+    # Evenly spaced in water passed, so most are in the floods that carry the load.
+    by_flow = days.clocks[:, 1]
     floods = np.searchsorted(by_flow, np.linspace(0, by_flow[-1], OTHER_ANCHORS))
     rows = np.union1d(sampled[evenly(len(sampled), SAMPLED_ANCHORS)], floods)
     anchors = days[rows]
@@ -70,7 +70,7 @@ def inverse_diagonal(bands: Array) -> Array:
 
 
 class Posterior:
-    """`mean` and `variance` are of the series before each sample's own noise is taken from it."""
+    """`mean` and `variance` are of the smooth part plus the memory, without the noise."""
 
     def __init__(self, prior: Prior, target: Array, doubt: Array) -> None:
         sampled, features = prior.sampled, prior.features
