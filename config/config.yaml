@@ -26,3 +26,6 @@ demo:
   groundwater:
     models:
       tree_ensemble: {candidates: 2, trees: 60, select: true}
+  river-loads:
+    models: [auto, eann_cca, loadest, wrtds, wrtds_k]
+    validation: {schemes: [thinning, random], folds: [3, 5], thinnings: 3}

@@ -1,6 +1,5 @@
 """Join the sources into one value a station and period, and give each station its cell."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ from tracescape.grids.grid import Grid
 from tracescape.grids.placing import locator
 from tracescape.grids.predictors import monthly_amounts
 from tracescape.job import run_rule
-from tracescape.observations.diagnosis import count_reasons
+from tracescape.observations.diagnosis import tally
 from tracescape.observations.merge import COLUMNS, merge
 from tracescape.observations.sources import Reading
 from tracescape.spreadsheet import write_csv
@@ -43,8 +42,7 @@ def main(
         write_csv(merged.flagged, outputs["flagged"])
     merged.values.to_parquet(outputs["measured"])
     merged.stations.to_parquet(outputs["stations"])
-    tally = {"used": int(merged.values.n_samples.sum()), "rejected": count_reasons(merged.rejected)}
-    outputs["tally"].write_text(json.dumps(tally))
+    outputs["tally"].write_text(tally(merged.values.n_samples.sum(), merged.rejected))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tracescape.job import run_rule
 from tracescape.report.findings import Findings
-from tracescape.report.page import render
+from tracescape.report.map_report import render
 from tracescape.study.study import Study
 
 

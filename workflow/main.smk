@@ -23,6 +23,7 @@ include: "rules/validation.smk"
 include: "rules/maps.smk"
 include: "rules/vulnerability.smk"
 include: "rules/trends.smk"
+include: "rules/loads.smk"
 include: "rules/report.smk"
 
 

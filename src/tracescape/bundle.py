@@ -6,4 +6,13 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries them inside the package, and a checkout beside `src`.
 BUNDLE = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 RECIPES = BUNDLE / "config" / "recipes"
-TARGETS = ("observations", "predictors", "validation", "models", "maps", "trends", "report")
+TARGETS = (
+    "observations",
+    "predictors",
+    "validation",
+    "models",
+    "maps",
+    "trends",
+    "loads",
+    "report",
+)

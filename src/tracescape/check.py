@@ -8,6 +8,7 @@ from tracescape.grids.area import study_frame
 from tracescape.grids.opening import open_raster
 from tracescape.grids.polygons import read_polygons
 from tracescape.grids.timing import plan_timing
+from tracescape.loads.reading import flow_of
 from tracescape.models.estimator import build_estimator
 from tracescape.observations.columns import wanted_samples, wanted_stations
 from tracescape.observations.filters import require_filtered_columns
@@ -15,14 +16,17 @@ from tracescape.observations.finding import find_samples, find_stations
 from tracescape.observations.units import conversion_factor
 from tracescape.plan.inputs import missing_files, named_files
 from tracescape.study.grids import GeoFile, Predictor
+from tracescape.study.loads import LoadStudy
 from tracescape.study.models import EstimatorSettings
 from tracescape.study.observations import Source
 from tracescape.study.study import Study
 
 
-def problems_of(study: Study) -> list[str]:
+def problems_of(study: Study | LoadStudy) -> list[str]:
     problems = []
-    for key, section, check in _checks(study):
+    for key, section, check in (
+        _river_checks(study) if isinstance(study, LoadStudy) else _checks(study)
+    ):
         found = missing_files(section)
         if all(file.is_absolute() and file.is_file() for file in named_files(section)):
             try:
@@ -38,7 +42,11 @@ def _checks(study: Study) -> Iterator[tuple[str, object, Callable[[], object]]]:
     if mask := study.grid.mask:
         yield "grid.mask", mask, partial(_check_layer, mask)
     for number, source in enumerate(study.observations):
-        yield f"observations[{number}]", source, partial(_check_source, source, study)
+        yield (
+            f"observations[{number}]",
+            source,
+            partial(_check_source, source, study.time is not None),
+        )
         if source.unit and source.format == "table" and not source.columns.unit:
             yield (
                 f"observations[{number}].unit",
@@ -55,7 +63,7 @@ def _checks(study: Study) -> Iterator[tuple[str, object, Callable[[], object]]]:
         yield (
             f"validation.holdout.observations[{number}]",
             source,
-            partial(_check_source, source, study),
+            partial(_check_source, source, study.time is not None),
         )
     for name, model in study.models.items():
         if isinstance(model, EstimatorSettings):
@@ -68,13 +76,21 @@ def _checks(study: Study) -> Iterator[tuple[str, object, Callable[[], object]]]:
         )
 
 
-def _check_source(source: Source, study: Study) -> None:
+def _river_checks(study: LoadStudy) -> Iterator[tuple[str, object, Callable[[], object]]]:
+    for name, river in study.rivers.items():
+        gauges = river.discharge or [flow_of(source) for source in river.samples]
+        for key, sources in (("samples", river.samples), ("discharge", gauges)):
+            for source in sources:
+                yield f"rivers.{name}.{key}", source, partial(_check_source, source, True)
+
+
+def _check_source(source: Source, dated: bool) -> None:
     listed = {
         role
         for found in find_stations(source, wanted_stations(source, ()))
         for role in found.header.positions
     }
-    for found in find_samples(source, wanted_samples(source, study.time is not None, ())):
+    for found in find_samples(source, wanted_samples(source, dated, ())):
         require_filtered_columns({*found.header.positions, *listed}, source, found.part.label)
 
 
@@ -92,4 +108,4 @@ def _check_predictor(predictor: Predictor, study: Study) -> None:
     else:
         plan_timing(open_raster(predictor), study.data_time)
     if predictor.piezometers:
-        _check_source(predictor.piezometers, study.model_copy(update={"time": None}))
+        _check_source(predictor.piezometers, False)

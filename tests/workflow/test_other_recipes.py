@@ -92,3 +92,27 @@ def test_groundwater(tmp_path):
         0.179,
     ]  # the paper's Table 2
     assert weights.recalculated.sum() == pytest.approx(1)
+
+
+def test_river_loads(tmp_path):
+    folder = demo(tmp_path, "river-loads")
+    truth = pd.read_csv(folder / "synthetic/data/truth.csv", parse_dates=["date"])
+    years = [truth.river, truth.date.dt.to_period("Y-SEP").dt.year.rename("water_year")]
+    annual = (
+        pd.read_csv(folder / "loads/annual.csv")
+        .query("model == 'auto'")
+        .set_index(["river", "water_year"])
+    )
+    errors = (annual.load_kg / (truth.flow * truth.nitrate * 86.4).groupby(years).sum() - 1).abs()
+    assert errors["alder"].max() < 0.02
+    assert errors["birch"].mean() < 0.08
+    assert list(annual.index[~annual.complete]) == [("alder", 2012)]
+    scores = pd.read_csv(folder / "validation/metrics.csv")
+    assert set(scores.query("scheme == 'time'").river) == {"birch", "(all)"}  # too sparse to thin
+    thinned = (
+        scores.query("scheme == 'thinning' and river == 'alder'")
+        .set_index(["metric", "model"])
+        .value
+    )
+    assert thinned["mean_absolute_percent_error"].idxmin() in ("auto", "wrtds_k")
+    assert set(scores.query("scheme == 'random'").folds) == {3, 5}

@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from builders import geotiff
 from running import published, run, tracescape, write_study
 
@@ -141,3 +142,18 @@ def test_plain_snakemake_finishes_after_a_kill(tmp_path, sections):
     assert "Another run is working" in second.stderr
     subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
     assert (tmp_path / "out/small/report.html").exists()
+
+
+def test_a_change_to_one_river_reruns_only_that_river(tmp_path):
+    tracescape("init", tmp_path, "--recipe", "river-loads")
+    sections = yaml.safe_load((tmp_path / "study.yaml").read_text())
+    study = write_study(tmp_path, **sections | {"models": ["sann"]})
+    tracescape("check", study)
+    run(study, tmp_path / "out", "--target", "loads")
+    with (tmp_path / "data/birch_samples.csv").open("a") as file:
+        file.write("2012-05-05,3.3\n")
+    assert run(study, tmp_path / "out", "--target", "loads") == {
+        "read_river/birch",
+        "estimate_loads/sann/birch",
+        "collect_loads",
+    }

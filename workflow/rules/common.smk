@@ -20,11 +20,15 @@ from tracescape.study.models import ForestSettings
 
 share_compiled_code()
 setting, fingerprint = RUN.setting, RUN.fingerprint
+MAP_STUDIES, LOAD_STUDIES = (
+    "|".join(map(re.escape, RUN.of_kind(kind))) or "(?!)" for kind in ("map", "loads")
+)
 
 
 wildcard_constraints:
-    study="|".join(map(re.escape, RUN.studies)),
+    study=MAP_STUDIES,
     name=r"[\w\-]+",
+    river=r"[\w\-]+",
     model=r"[\w\-]+",
     scheme="[a-z]+",
 
@@ -64,7 +68,11 @@ def target_files(target, name):
         plan_of(name)
         return files(target)
 
-    if target in ("observations", "predictors") or not files(target):
+    if (
+        target in ("observations", "predictors")
+        or not files(target)
+        or name in RUN.of_kind("loads")
+    ):
         return files(target)
     return [*files("observations"), *files("predictors"), once_planned]
 
@@ -73,7 +81,7 @@ def of_predictors(wanted):
     """Constrains a rule to some predictors. Looking behind keeps each study's names to itself."""
     patterns = [
         f"(?<={re.escape(study.name)}/{folder}/){re.escape(name)}"
-        for study in RUN.studies.values()
+        for study in RUN.of_kind("map").values()
         for name, predictor in study.predictors.items()
         for folder in ("predictors", "work/layers/base")
         if wanted(predictor)

@@ -24,6 +24,8 @@ rule generate_demo:
         stamp="{study}/synthetic/README.txt",
     log:
         "{study}/work/logs/generate_demo.log",
+    wildcard_constraints:
+        study=r"[\w\-]+",
     conda:
         "../../envs/geo.yaml"
     threads: 1

@@ -86,3 +86,15 @@ def blocks(w):
     ranges = plan_of(w.study).cell_ranges(len(study.time or [0]), RUN.values_per_block)
     by_cells = [f"{w.study}/work/blocks/base/{model}/{cells}.joblib" for cells in ranges]
     return year_files(w, model, "joblib") or by_cells
+
+
+def each_river(path):
+    """An intermediate of every river, and of every method unless the rule is about one."""
+
+    def find(w):
+        study = RUN.studies[w.study]
+        models = [w.model] if w.get("model") else study.models
+        paths = (path.format(river=r, model=m) for r in study.rivers for m in models)
+        return [f"{w.study}/work/{each}" for each in dict.fromkeys(paths)]
+
+    return find

@@ -72,7 +72,7 @@ rule assemble_map:
 
 
 # A study says which summaries it has, so each gets a rule of its own.
-for name, study in RUN.studies.items():
+for name, study in RUN.of_kind("map").items():
 
     rule:
         name:

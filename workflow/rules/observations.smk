@@ -28,7 +28,7 @@ rule read_source:
 
 
 # A study says whether it screens, so each gets a rule of its own.
-for name, study in RUN.studies.items():
+for name, study in RUN.of_kind("map").items():
 
     rule:
         name:

@@ -21,3 +21,28 @@ rule write_report:
         fingerprint=fingerprint("write_report"),
     script:
         "../../scripts/write_report.py"
+
+
+rule write_load_report:
+    input:
+        results=lambda w: [
+            f"{w.study}/{file}" for file in results_of(RUN.studies[w.study], "report")[:-1]
+        ],
+        tally="{study}/work/tally.json",
+    output:
+        report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
+    log:
+        "{study}/work/logs/write_load_report.log",
+    wildcard_constraints:
+        study=LOAD_STUDIES,
+    conda:
+        "../../envs/report.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 5),
+    params:
+        settings=setting(""),
+        folder=lambda wildcards: wildcards.study,
+        fingerprint=fingerprint("write_load_report"),
+    script:
+        "../../scripts/write_load_report.py"

@@ -27,7 +27,7 @@ rule resample_stations:
 
 
 # A study says which spans it tests, so each gets a rule of its own.
-for name, study in RUN.studies.items():
+for name, study in RUN.of_kind("map").items():
 
     rule:
         name:

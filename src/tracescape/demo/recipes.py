@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tracescape.bundle import RECIPES
-from tracescape.demo import air_nitrate, groundwater, isoscape, stream_nitrogen
+from tracescape.demo import air_nitrate, groundwater, isoscape, river_loads, stream_nitrogen
 from tracescape.errors import UserError
 
 GENERATORS: dict[str, Callable[[Path], None]] = {
@@ -12,6 +12,7 @@ GENERATORS: dict[str, Callable[[Path], None]] = {
     "isoscape": isoscape.generate,
     "air-nitrate": air_nitrate.generate,
     "groundwater": groundwater.generate,
+    "river-loads": river_loads.generate,
 }
 
 

@@ -22,6 +22,7 @@ class RandomForest(TreeModel):
 
     def __init__(self, settings: ForestSettings) -> None:
         self.settings = settings
+        self.always_scores = settings.tune == "oob"  # it costs little, and can spare the sketches
 
     def shapes(self, predictors: int) -> list[list[Choice]]:
         counts = (m * predictors + 1e-9 if m < 1 else m for m in self.settings.mtry)
@@ -67,7 +68,11 @@ class RandomForest(TreeModel):
         return np.vstack([bags(self.seed, part, rows) == 0 for part in chunks(trees, 100)])
 
     def sketch(self) -> Model:
-        return RandomForest(self.settled(trees=min(max(self.settings.trees), SKETCH_TREES)))
+        return RandomForest(
+            self.settled(trees=min(max(self.settings.trees), SKETCH_TREES)).model_copy(
+                update={"tune": "station"}
+            )
+        )
 
     def unseen_errors(self) -> NDArray | None:
         return self._errors

@@ -26,10 +26,14 @@ def wanted_samples(source: Source, dated: bool, station_columns: Sequence[str]) 
             *symbols_of(parameters[0]),
             *(name for names in COMPANIONS.values() for name in names),
         ]
-    if source.format in ("gnip", "nndmn"):
+    if source.format in ("gnip", "nndmn", "ncwqr"):
         assert source.parameter
         # In a wide table the parameter is a column's name.
         names["value"] = [*symbols_of(source.parameter[0]), *names["value"]]
+    if source.format == "ncwqr":
+        names["qualifier"] = [f"{parameters[0]} qualifiers"]
+    if not source.located:
+        names.setdefault("weight", ["flow"])
     required = [
         *layout.required,
         *stated,
@@ -37,7 +41,7 @@ def wanted_samples(source: Source, dated: bool, station_columns: Sequence[str]) 
     ]
     if source.stations:
         required.append("station")
-    elif not source.station_files() and not {"lat", "x"} & set(stated):
+    elif source.located and not source.station_files() and not {"lat", "x"} & set(stated):
         required += ["x", "y"] if source.crs else ["lat", "lon"]
     if source.format == "table":
         required += [

@@ -1,5 +1,6 @@
 """Why rows were rejected, in few words."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 
@@ -61,3 +62,8 @@ def nothing_left(
         example = rejected.iloc[0]
         cause = f"No row can be used. {example.file}, row {example.row}: {example.reason}."
     return "\n".join([cause, *(f"  {count:,} rows: {why}" for why, count in reasons.items())])
+
+
+def tally(used_rows: int, rejected: pd.DataFrame) -> str:
+    """As JSON, for the report and the run's last lines."""
+    return json.dumps({"used": int(used_rows), "rejected": count_reasons(rejected)})

@@ -30,7 +30,7 @@ def join_stations(
 
 def require_filtered_columns(roles: set[str], source: Source, label: str) -> None:
     """`roles` are those of the samples' and the stations' tables together."""
-    if not ({"lat", "lon"} <= roles or {"x", "y"} <= roles):
+    if source.located and not ({"lat", "lon"} <= roles or {"x", "y"} <= roles):
         raise UserError(f"{label} has no positions. Name the table of stations with `stations`.")
     if source.water and "water" not in roles:
         raise UserError(f"{label} has no water type to filter by. Name its column in `columns`.")

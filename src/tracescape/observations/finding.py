@@ -30,6 +30,8 @@ def find_samples(source: Source, wanted: Wanted) -> Iterator[Found]:
 
 
 def find_stations(source: Source, wanted: Wanted) -> list[Found]:
+    if not source.located:
+        return []
     if source.stations:
         return [f for p in source.station_files() for f in find_tables(p, source.stations, wanted)]
     found: list[Found] = []

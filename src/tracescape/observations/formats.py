@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tracescape.observations import gauges
 from tracescape.study.observations import Format
 
 Names = Mapping[str, Sequence[str]]
@@ -22,7 +23,8 @@ class Layout:
     samples: Names
     stations: Names  # these may also stand in the table of samples
     required: Sequence[str] = ("value",)
-    unit: str = ""  # where neither the table nor the study states one
+    unit_of: Callable[[str], str] = lambda column: ""  # of the values, by their column's name
+    missing: Sequence[str] = ()
     where: Names = field(
         default_factory=dict
     )  # for columns that exist, unless the study says otherwise
@@ -163,7 +165,7 @@ _GNIP = Layout(
         "weight": ["Precipitation", "Precipitation Amount", "PRCP"],
     },
     stations={**_TABLE.stations, "station": ["Sample Site Name", "Site", "Station", "WMO Code"]},
-    unit="permil",
+    unit_of=lambda column: "permil",
     where={"Project Group Name": ["GNIP - Monthly"]},
 )
 
@@ -176,8 +178,30 @@ _NNDMN = Layout(
     },
     stations={**_TABLE.stations, "station": ["Site code", "Site ID", "Site", "Site name"]},
     required=("station", "value"),
-    unit="ug/m3 as N",
+    unit_of=lambda column: "ug/m3 as N",
     options={"many_sheets": True},
+)
+
+_NCWQR = Layout(
+    samples={"time": ["DateTime"], "value": [], "weight": ["FLOW"]},
+    stations=_TABLE.stations,
+    unit_of=gauges.ncwqr_unit,
+    missing=["-9"],
+    options={"code_of": gauges.ncwqr_code},
+)
+
+_NWIS = Layout(
+    samples={
+        "time": ["datetime", "sample_dt"],
+        "clock": ["sample_tm"],
+        "parameter": ["parm_cd"],
+        "qualifier": ["remark_cd"],
+        "value": ["discharge", "result_va"],
+    },
+    stations={**_TABLE.stations, "station": ["site_no"]},
+    unit_of=gauges.nwis_unit,
+    missing=["-999999"],
+    options={"code_of": gauges.nwis_code},
 )
 
 LAYOUTS: dict[Format, Layout] = {
@@ -186,4 +210,6 @@ LAYOUTS: dict[Format, Layout] = {
     "wqp": _WQP,
     "gnip": _GNIP,
     "nndmn": _NNDMN,
+    "ncwqr": _NCWQR,
+    "nwis": _NWIS,
 }

@@ -17,6 +17,7 @@ class Wanted:
     # What a format knows about its own files.
     header_if_absent: Callable[[list[str]], list[str] | None] = lambda row: None
     encoding_of: Callable[[list[str]], str | None] = lambda header: None
+    code_of: Callable[[str], str] = lambda column: column  # its name, without what else it says
     many_sheets: bool = False
     keep: Mapping[str, Sequence[str]] = field(default_factory=dict)  # rows to read, by role
 
@@ -72,7 +73,9 @@ def _without_unit(name: str) -> str:
 
 
 def _lacking(row: list[str], wanted: Wanted) -> list[str]:
-    present = {simplified(cell) for cell in row} | {_without_unit(cell) for cell in row}
+    present = {simplified(cell) for cell in row} | {
+        _without_unit(wanted.code_of(cell)) for cell in row
+    }
     has = {
         role
         for role, names in wanted.names.items()
@@ -93,7 +96,11 @@ def _positions(row: list[str], wanted: Wanted, label: str) -> dict[str, int]:
             found = (
                 [i for i, cell in enumerate(exact) if cell == name]
                 or [i for i, cell in enumerate(loose) if cell and cell == simplified(name)]
-                or [i for i, cell in enumerate(row) if _without_unit(cell) == simplified(name)]
+                or [
+                    i
+                    for i, cell in enumerate(row)
+                    if _without_unit(wanted.code_of(cell)) == simplified(name)
+                ]
             )
             if len(found) > 1:
                 raise UserError(f'{label} has {len(found)} columns named "{name}". Rename one.')

@@ -49,6 +49,8 @@ def read_source(
     threshold: float | None = None,
 ) -> Reading:
     """Read a source in the given unit. `station_columns` are carried along for each station."""
+    if source.missing is None and (codes := LAYOUTS[source.format].missing):
+        source = source.model_copy(update={"missing": list(codes)})
     wanted = wanted_samples(source, time is not None, station_columns)
     stations = _read_stations(source, station_columns)
     samples: list[pd.DataFrame] = []
@@ -58,6 +60,10 @@ def read_source(
         table = read_table(found, source, wanted)
         if source.format == "gnip" and source.parameter:
             table = widen(table, source.parameter[0])
+        if source.format == "nwis":
+            table.cells = table.cells[
+                ~table.each("time", lambda texts: texts.str.fullmatch(r"\d+[ds]"))
+            ]  # the row of widths
         passed_over |= table.passed_over
         if len(table):
             reading = _read_samples(table, source, stations, unit, time, station_columns)
@@ -140,6 +146,8 @@ def _read_places(
     places, place = read_places(
         table, source.crs, list(map(other_role, other_columns(source, station_columns)))
     )
+    if not source.located:
+        places = places.assign(station=places.get("station", "the river"), lat=0.0, lon=0.0)
     by_place = Ledger(len(places))
     places = join_stations(places, stations, by_place)
     filter_places(places, source, by_place)

@@ -115,7 +115,10 @@ def _conversion(
     for row in examples:
         written, basis, parameter = (column[row] for column in columns)
         written = _completed(
-            written or source.unit or layout.unit, basis, layout.basis_of(parameter), source
+            written or source.unit or layout.unit_of(table.names["value"]),
+            basis,
+            layout.basis_of(parameter),
+            source,
         )
         bases.append(parse_unit(written).basis or "")
         try:

@@ -14,6 +14,7 @@ import platformdirs
 
 from tracescape.errors import UserError
 from tracescape.plan.results import results_of
+from tracescape.study.loads import LoadStudy
 from tracescape.study.study import Study
 
 FORMAT_VERSION = 1
@@ -43,13 +44,13 @@ def share_compiled_code() -> None:
     )
 
 
-def note_results(folder: Path, study: Study) -> None:
+def note_results(folder: Path, study: Study | LoadStudy) -> None:
     """Before any job: list what may be written, so that a later run knows it even after a
     failure."""
     _write_manifest(folder, _listed(folder) | set(results_of(study, "report")))
 
 
-def remove_leftovers(folder: Path, study: Study) -> None:
+def remove_leftovers(folder: Path, study: Study | LoadStudy) -> None:
     """Delete what earlier runs wrote and the study no longer defines, and nothing else."""
     defined = set(results_of(study, "report"))
     for name in _listed(folder) - defined:

@@ -1,6 +1,7 @@
 """The files that a study defines, by target. Paths are relative to the study's results folder."""
 
 from tracescape.bundle import TARGETS
+from tracescape.study.loads import LoadStudy
 from tracescape.study.study import Study
 from tracescape.study.time import span_label
 
@@ -45,12 +46,28 @@ def trend_maps(study: Study) -> list[str]:
     return [f"trends/{stem if i else study.first_model}.nc" for i, stem in enumerate(stems)]
 
 
-def results_of(study: Study, target: str) -> list[str]:
+def results_of(study: Study | LoadStudy, target: str) -> list[str]:
     if target == "report":
         return [
             *(file for other in TARGETS[:-1] for file in results_of(study, other)),
             "report.html",
         ]
+    by_target = _of_loads(study) if isinstance(study, LoadStudy) else _of_maps(study)
+    return by_target.get(target, [])
+
+
+def _of_loads(study: LoadStudy) -> dict[str, list[str]]:
+    scores = ["predictions", "metrics", "ensemble_size"] if study.validation.schemes else []
+    return {
+        "observations": ["observations.csv", "rejected.csv", "rivers.csv"],
+        "validation": [f"validation/{name}.csv" for name in scores],
+        "models": [f"models/{model}.json" for model in study.models],
+        "trends": ["loads/trends.csv"],
+        "loads": [f"loads/{name}.csv" for name in ("daily", "monthly", "seasonal", "annual")],
+    }
+
+
+def _of_maps(study: Study) -> dict[str, list[str]]:
     scores = (
         ["predictions", "metrics", "breakdown", "residuals_by_year"]
         if study.validation.schemes
@@ -89,7 +106,7 @@ def results_of(study: Study, target: str) -> list[str]:
             *vulnerability_files(study),
         ],
         "trends": [*trend_maps(study), "regional_trends.csv"] if study.trend_spans else [],
-    }[target]
+    }
 
 
 def report_sources(study: Study) -> list[str]:

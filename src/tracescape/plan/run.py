@@ -12,11 +12,12 @@ from tracescape.plan.blocks import VALUES_PER_BLOCK
 from tracescape.plan.fingerprints import Digests, code_digest
 from tracescape.plan.inputs import file_sections, missing_files, named_files, with_sidecars
 from tracescape.study.loading import load_study
+from tracescape.study.loads import LoadStudy
 from tracescape.study.study import Study
 
 Wildcards = Any  # Snakemake's, with `study` among them
 # A part of a study: a dotted path in which `{name}` is a wildcard, or a function of the study.
-Section = str | Callable[[Study], Any]
+Section = str | Callable[[Any], Any]
 
 
 class Run:
@@ -34,7 +35,7 @@ class Run:
             for recipe, overrides in ({} if files else config["demo"]).items()
             if recipe in config.get("recipes", [recipe])
         }
-        self.studies: dict[str, Study] = {}
+        self.studies: dict[str, Study | LoadStudy] = {}
         for study in [
             *(load_study(Path(file).expanduser()) for file in files),
             *self.demos.values(),
@@ -43,6 +44,9 @@ class Run:
                 raise UserError(f'Two studies are named "{study.name}", and would share a folder.')
         if problems := missing_files([] if self.demos else list(self.studies.values())):
             raise UserError("\n".join(problems))
+
+    def of_kind(self, kind: str) -> dict[str, Any]:
+        return {name: study for name, study in self.studies.items() if study.kind == kind}
 
     def section(self, section: Section, wildcards: Wildcards) -> Any:
         found: Any = self.studies[wildcards.study]

@@ -16,18 +16,8 @@ from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.grids.zones import Zones
 from tracescape.maps.summaries import Summary
+from tracescape.report.parts import read_result
 from tracescape.study.study import Study
-
-_TEXT_COLUMNS = (
-    "station",
-    "region",
-    "name",
-    "model",
-    "predictor",
-    "period",
-    "group",
-    "other_names",
-)
 
 
 @dataclass
@@ -36,10 +26,7 @@ class Findings:
     folder: Path
 
     def table(self, name: str) -> pd.DataFrame:
-        text = dict.fromkeys(_TEXT_COLUMNS, "str")
-        return pd.read_csv(
-            self.folder / f"{name}.csv", dtype=text, keep_default_na=False, na_values=[""]
-        )
+        return read_result(self.folder / f"{name}.csv")
 
     def fields(self, name: str) -> dict[str, NDArray]:
         """The static variables of a NetCDF result, by cell."""

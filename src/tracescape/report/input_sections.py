@@ -16,10 +16,7 @@ def data(found: Findings) -> Section:
         f"{found.tally['used']:,} input rows were used"
         + (f", {censored:,} of them below detection." if censored else ".")
     )
-    section.table(
-        pd.DataFrame(found.tally["rejected"].items(), columns=["reason", "rows"]),
-        "Rows that were not used. Each is in rejected.csv.",
-    )
+    section.rejected_rows(found.tally)
     if found.study.time:
         section.figure(network_figures.active_stations(found), "Stations by network.")
     stations = found.table("stations")

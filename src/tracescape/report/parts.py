@@ -1,12 +1,25 @@
 """What a section of the report is made of."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from tracescape.report.style import as_data_url
+
+_TEXT_COLUMNS = (
+    "station",
+    "river",
+    "region",
+    "name",
+    "model",
+    "predictor",
+    "period",
+    "group",
+    "other_names",
+)
 
 
 @dataclass
@@ -19,6 +32,10 @@ class Section:
 
     def items(self, items: list[str]) -> None:
         self.parts.append({"kind": "list", "entries": items})
+
+    def rejected_rows(self, tally: dict) -> None:
+        table = pd.DataFrame(tally["rejected"].items(), columns=["reason", "rows"])
+        self.table(table, "Rows that were not used. Each is in rejected.csv.")
 
     def figure(self, figure: Figure | None, caption: str) -> None:
         if figure is not None:
@@ -38,6 +55,11 @@ class Section:
                     ],
                 }
             )
+
+
+def read_result(path: Path) -> pd.DataFrame:
+    text = dict.fromkeys(_TEXT_COLUMNS, "str")
+    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
 
 
 def shown(value: object) -> str:

@@ -30,6 +30,11 @@ OneOrMore = Annotated[
 ]
 
 
+def schemes_alone(given: Any) -> Any:
+    """`validation: []` is short for `validation: {schemes: []}`."""
+    return {"schemes": given} if isinstance(given, list) else given
+
+
 class Settings(BaseModel):
     """A section of the study file. A field's docstring is its entry in the reference."""
 

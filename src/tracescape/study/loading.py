@@ -9,6 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from tracescape.errors import UserError, suggest
+from tracescape.study.loads import LoadStudy
 from tracescape.study.study import Study
 
 
@@ -40,7 +41,7 @@ _Loader.add_implicit_resolver(
 
 def load_study(
     path: Path, folder: Path | None = None, overrides: Mapping[str, Any] | None = None
-) -> Study:
+) -> Study | LoadStudy:
     """Paths are taken from `folder`, by default the file's own. `overrides` replace whole
     sections."""
     try:
@@ -58,8 +59,11 @@ def load_study(
         **given,
         **(overrides or {}),
     }
+    kind = LoadStudy if given.get("kind") == "loads" else Study
+    if kind is Study and "rivers" in given:
+        raise UserError(f"{path.name} has `rivers`, so it needs `kind: loads`.")
     try:
-        return Study.model_validate(given, context={"folder": (folder or path.parent).resolve()})
+        return kind.model_validate(given, context={"folder": (folder or path.parent).resolve()})
     except ValidationError as error:
         problems = dict.fromkeys(_described(problem) for problem in error.errors())
         raise UserError(

@@ -3,14 +3,14 @@
 import codecs
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tracescape.study.base import FileSettings, OneOrMore, Settings
 from tracescape.study.time import Span
 
-Format = Literal["table", "gemstat", "wqp", "gnip", "nndmn"]
+Format = Literal["table", "gemstat", "wqp", "gnip", "nndmn", "ncwqr", "nwis"]
 Water = Literal["river", "lake", "reservoir", "groundwater", "wetland"]
 Text = Annotated[str, BeforeValidator(str)]  # YAML reads `yes` and `2005-01-01` as other types
 STATION_FILES = {
@@ -108,6 +108,7 @@ class TableFile(FileSettings):
 class Source(TableFile):
     """One source of observations."""
 
+    located: ClassVar[bool] = True
     network: str | None = None
     """The name of its network, in figures and `train_on`. Absent: its format, or its file's
     name."""
@@ -141,9 +142,11 @@ class Source(TableFile):
 
     @model_validator(mode="after")
     def _parameter_is_named(self) -> Self:
-        if self.format in ("gnip", "nndmn") and not self.parameter:
+        if self.format in ("gnip", "nndmn", "ncwqr") and not self.parameter:
             if not self.columns.value:
-                raise ValueError("name the `parameter`, such as O18 or H2 (GNIP), or pNO3 (NNDMN)")
+                raise ValueError(
+                    "name the `parameter`, such as O18 or H2 (GNIP), pNO3 (NNDMN) or NO23 (NCWQR)"
+                )
             self.parameter = [self.columns.value]
         return self
 

@@ -5,10 +5,11 @@ import json
 from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from tracescape.bundle import BUNDLE
+from tracescape.study.loads import LoadStudy
 from tracescape.study.study import Study
 
 _INTRODUCTION = """# The study file
@@ -21,16 +22,25 @@ list, a single value will do. Editors can complete keys from `workflow/schemas/s
 
 
 def schema() -> str:
-    return json.dumps(Study.model_json_schema(), indent=1, ensure_ascii=False) + "\n"
+    return (
+        json.dumps(TypeAdapter(Study | LoadStudy).json_schema(), indent=1, ensure_ascii=False)
+        + "\n"
+    )
 
 
 def page() -> str:
-    sections: list[type[BaseModel]] = [Study]
+    sections: list[type[BaseModel]] = [Study, LoadStudy]
     text = [_INTRODUCTION]
     for section in sections:  # grows as further sections are met
         text += [f"## {_title(section)}\n", f"{inspect.getdoc(section)}\n"]
         text += ["| Key | Default | Meaning |", "|---|---|---|"]
+        parents = [p for p in section.__bases__ if _is_section(p) and p.model_fields]  # type: ignore[attr-defined]
+        sections += [parent for parent in parents if parent not in sections]
+        if parents:
+            text.insert(-2, f"It also has the keys of {_links(parents)}.\n")
         for name, field in section.model_fields.items():
+            if name not in section.__annotations__:
+                continue
             inner = [kind for kind in _kinds(field.annotation) if _is_section(kind)]
             sections += [kind for kind in inner if kind not in sections]
             text.append(
@@ -74,8 +84,11 @@ def _meaning(field: FieldInfo, sections: list[type]) -> str:
     ]
     if any(f"`{choice}`" not in meaning for choice in choices):
         meaning += " One of " + ", ".join(f"`{choice}`" for choice in choices) + "."
-    links = ", ".join(f"[{_title(s)}](#{_title(s).lower()})" for s in dict.fromkeys(sections))
-    return f"{meaning} See {links}." if links else meaning
+    return f"{meaning} See {_links(sections)}." if sections else meaning
+
+
+def _links(sections: list[type]) -> str:
+    return ", ".join(f"[{_title(s)}](#{_title(s).lower()})" for s in dict.fromkeys(sections))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
 from tracescape.study.analysis import SEASONS, Importance, Regions, Summaries, Trend
-from tracescape.study.base import Name, OneOrMore, Settings
+from tracescape.study.base import Name, OneOrMore, Settings, schemes_alone
 from tracescape.study.contradictions import contradictions
 from tracescape.study.grids import Flow, GridSettings, Imputation, Predictor
 from tracescape.study.models import Models
@@ -24,17 +24,13 @@ def _switched(given: Any) -> Any:
     return None if given is False else {} if given in (True, None) else given
 
 
-def _schemes_alone(given: Any) -> Any:
-    return {"schemes": given} if isinstance(given, list) else given
-
-
 class Study(Settings):
     """One study: raw files in, maps and a report out."""
 
     name: Name
     """The folder of its results. Absent: the study file's name."""
     kind: Literal["map"] = "map"
-    """What the study makes."""
+    """What the study makes. For `loads`, see [LoadStudy](#loadstudy)."""
     title: str | None = None
     """The report's heading."""
     target: Target
@@ -57,7 +53,7 @@ class Study(Settings):
     """How blanks in predictors are filled."""
     models: Models = Field(default_factory=lambda: {"auto": None}, validate_default=True)
     """The models, by name. The first is used for trends, regions and importance."""
-    validation: Annotated[Validation, BeforeValidator(_schemes_alone)] = Field(
+    validation: Annotated[Validation, BeforeValidator(schemes_alone)] = Field(
         default_factory=Validation
     )
     """How errors are estimated."""

@@ -1,0 +1,26 @@
+"""List what the rivers' records hold, and what was left out of them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from tracescape import store
+from tracescape.job import run_rule
+from tracescape.loads.reading import RiverData
+from tracescape.loads.totals import river_table
+from tracescape.observations.diagnosis import tally
+from tracescape.observations.ledger import concat
+from tracescape.spreadsheet import write_csv
+
+
+def main(rivers: list[Path], outputs: dict[str, Path]) -> None:
+    data = store.load_all(RiverData, rivers)
+    rejected = concat([river.rejected for river in data])
+    write_csv(pd.concat(river.observations for river in data), outputs["observations"])
+    write_csv(rejected, outputs["rejected"])
+    write_csv(river_table(data), outputs["table"])
+    outputs["tally"].write_text(tally(sum(river.used_rows for river in data), rejected))
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,15 @@
+"""Write the report of a study of loads."""
+
+from pathlib import Path
+
+from tracescape.job import run_rule
+from tracescape.report.load_report import LoadReport
+from tracescape.study.loads import LoadStudy
+
+
+def main(folder: Path, settings: LoadStudy, report: Path) -> None:
+    report.write_text(LoadReport(settings, folder).render(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    run_rule(main)

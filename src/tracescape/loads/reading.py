@@ -1,0 +1,193 @@
+"""A river's files, as a daily record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.errors import UserError, listing
+from tracescape.loads.record import Record
+from tracescape.loads.years import water_years
+from tracescape.observations.diagnosis import count_reasons
+from tracescape.observations.ledger import Ledger, concat
+from tracescape.observations.sources import read_source
+from tracescape.observations.units import conversion_factor, parse_unit
+from tracescape.periods import Dates, within
+from tracescape.study.loads import River, RiverSource
+from tracescape.study.time import Time
+
+_ANY_DAY = Time(start=1700, end=2200, step="day")
+_LEAST_SAMPLES = 12
+
+
+@dataclass(frozen=True)
+class RiverData:
+    name: str
+    record: Record
+    filled: NDArray[np.bool_]  # days whose flow is interpolated
+    area_km2: float | None
+    kg_a_day: float  # of a concentration of 1 in a flow of 1 m³/s
+    observations: pd.DataFrame  # a row a sampled day
+    rejected: pd.DataFrame
+    used_rows: int
+
+
+class _Rows:
+    """Some sources' rows. Where two have the same day, the earlier source is used."""
+
+    def __init__(self, sources: Sequence[RiverSource], unit: str) -> None:
+        self.table = concat(
+            [_read(source, unit).assign(source=i) for i, source in enumerate(sources)]
+        )
+        self.dates = self.table.date.to_numpy().astype("datetime64[D]")
+        self.ledger = Ledger(self.table.reason.array)
+        source = self.table.source.where(self.ledger.usable)
+        self.ledger.reject(
+            source > source.groupby(self.dates).transform("min"), "an earlier source has this day"
+        )
+
+    @property
+    def usable(self) -> pd.DataFrame:
+        return self.table[self.ledger.usable]
+
+    @property
+    def rejected(self) -> pd.DataFrame:
+        return self.table[["file", "row"]].assign(reason=self.ledger.reasons())[~self.ledger.usable]
+
+    def require(self, least: int, what: str) -> None:
+        if (days := self.usable.date.nunique()) < least:
+            reasons = [
+                f"  {count:,} rows: {why}" for why, count in count_reasons(self.rejected).items()
+            ]
+            raise UserError("\n".join([f"{what} on {days} days, and it takes {least}.", *reasons]))
+
+
+def read_river(
+    name: str, river: River, unit: str, time: Time | None, year_start: int, max_gap_days: int
+) -> RiverData:
+    samples = _Rows(river.samples, unit)
+    gauge = _Rows(river.discharge or [flow_of(source) for source in river.samples], "m3/s")
+    gauge.ledger.reject(gauge.table.value < 0, "negative discharge")
+    gauge.require(2, f"{name} has usable discharge")
+    dates, flow, filled = _daily_flow(gauge.usable, max_gap_days)
+    if river.gauge_area_km2 and river.area_km2:
+        flow *= river.area_km2 / river.gauge_area_km2
+
+    in_period = within(dates, (time.start, time.end)) if time else np.ones(len(dates), bool)
+    if time:
+        samples.ledger.reject(
+            ~within(samples.dates, (time.start, time.end)), "outside the study period"
+        )
+    at_sample = pd.Series(flow, dates).reindex(samples.dates).to_numpy()
+    samples.ledger.reject(np.isnan(at_sample), "no discharge on that day")
+    samples.ledger.reject(at_sample == 0, "no flow on that day")
+    samples.require(_LEAST_SAMPLES, f"{name} has usable samples")
+    days = _daily_samples(samples.usable)
+    if not (days.value[days.censored < days.n_samples] > 0).any():
+        raise UserError(f"{name} has no concentration above zero and above detection.")
+
+    # Nothing is estimated beyond the water years that have samples.
+    sampled, years = days.index.to_numpy("datetime64[D]"), water_years(dates, year_start)
+    first, last = water_years(sampled[[0, -1]], year_start)
+    kept = in_period & (years >= first) & (years <= last)
+    gauge.ledger.reject(~np.isin(gauge.dates, dates[kept]), "outside the years that have samples")
+    censored = (days.censored == days.n_samples).to_numpy()
+    day = np.searchsorted(dates[kept], sampled)
+    record = Record(
+        dates[kept], flow[kept], day, np.where(censored, 2, 1) * days.value.to_numpy(), censored
+    )
+    observations = days.reset_index(names="time").assign(
+        discharge=record.flow[day], load_kg=record.observed * record.flow[day] * _kg_a_day(unit)
+    )
+    observations.insert(0, "station", name)
+    tables = [samples, gauge] if river.discharge else [samples]
+    rejected, used = (
+        concat([rows.rejected for rows in tables]),
+        sum(len(rows.usable) for rows in tables),
+    )
+    return RiverData(
+        name, record, filled[kept], river.area_km2, _kg_a_day(unit), observations, rejected, used
+    )
+
+
+def flow_of(samples: RiverSource) -> RiverSource:
+    """The samples' own flow column, as a source of discharge."""
+    others = dict.fromkeys(
+        ("unit", "basis", "qualifier", "detected", "detection_limit", "parameter"), ""
+    )
+    is_coded = samples.format == "ncwqr"
+    columns = samples.columns.model_copy(
+        update={
+            "value": samples.columns.weight or (None if is_coded else "flow"),
+            "weight": "",
+            **others,
+        }
+    )
+    own = {
+        "columns": columns,
+        "unit": samples.flow_unit,
+        "parameter": ["FLOW"] if is_coded else None,
+    }
+    return samples.model_copy(update=own)
+
+
+def _read(source: RiverSource, unit: str) -> pd.DataFrame:
+    reading = read_source(source, unit, _ANY_DAY)
+    samples = reading.samples
+    sites = sorted(set(reading.places.station.iloc[samples.place[samples.reason.isna()].unique()]))
+    if len(sites) > 1:
+        raise UserError(
+            f"{source.files()[0].name} has several stations. Choose one with `where`. "
+            f"{listing(sites)}"
+        )
+    return samples
+
+
+def _daily_flow(
+    readings: pd.DataFrame, max_gap_days: int
+) -> tuple[Dates, NDArray, NDArray[np.bool_]]:
+    """Short gaps are filled along a straight line in the logarithm, as a recession falls."""
+    means = readings.value.groupby(readings.date).mean()
+    known = means.index.to_numpy("datetime64[D]")
+    dates = np.arange(known[0], known[-1] + 1)
+    day, known_day, offset = (
+        np.arange(len(dates)),
+        (known - known[0]).astype(int),
+        means.mean() / 1000 + 1e-12,
+    )
+    flow = (
+        (np.exp(np.interp(day, known_day, np.log(means + offset))) - offset).round(12).clip(min=0)
+    )
+    flow[known_day] = means
+    gap = (
+        np.diff(known_day, append=known_day[-1] + 1)[np.searchsorted(known_day, day, "right") - 1]
+        - 1
+    )
+    missing = ~np.isin(day, known_day)
+    flow[missing & (gap > max_gap_days)] = np.nan
+    return dates, flow, missing & (gap <= max_gap_days)
+
+
+def _daily_samples(samples: pd.DataFrame) -> pd.DataFrame:
+    """A day's samples are weighted by their flows, if all have one."""
+    has_flows = (samples.weight > 0).groupby(samples.date).transform("all")
+    weight = samples.weight.astype(float).where(has_flows, 1.0)
+    sums = (
+        samples.assign(weight=weight, value=samples.value * weight)
+        .groupby("date")[["value", "weight", "below"]]
+        .sum()
+    )
+    return pd.DataFrame(
+        {
+            "value": sums.value / sums.weight,
+            "n_samples": samples.groupby("date").size(),
+            "censored": sums.below,
+        }
+    )
+
+
+def _kg_a_day(unit: str) -> float:
+    basis = parse_unit(unit).basis
+    return 86.4 * conversion_factor(unit, f"mg/L as {basis}" if basis else "mg/L")

@@ -1,0 +1,129 @@
+"""Loads by day, and their totals by month, season and water year."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.loads.reading import RiverData
+from tracescape.loads.record import Estimate
+from tracescape.loads.years import MONTHS_IN, span_labels, spans_of
+from tracescape.models.calibration import LEVEL
+
+BOUNDS = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
+
+
+def loads_of(river: RiverData, concentration: NDArray) -> NDArray:
+    """kg on each day, along the last axis. A dry day carries none, and a gap in the flow is NaN."""
+    flow = river.record.flow
+    return np.where(
+        flow == 0, 0, concentration * (flow * river.kg_a_day).astype(concentration.dtype)
+    )
+
+
+def load_tables(river: RiverData, estimate: Estimate, year_start: int) -> dict[str, pd.DataFrame]:
+    assert estimate.draws is not None
+    record, drawn = river.record, loads_of(river, estimate.draws)
+    lower, upper = np.quantile(drawn, BOUNDS, axis=0)
+    columns: dict[str, Any] = {
+        "date": record.dates,
+        "load_kg": loads_of(river, estimate.concentration),
+        "lower": lower,
+        "upper": upper,
+    }
+    columns |= {
+        "discharge": record.flow,
+        "concentration": estimate.concentration,
+        "flow_filled": river.filled,
+    }
+    if estimate.normalised:
+        columns |= {
+            "normalised_concentration": estimate.normalised[0],
+            "normalised_load_kg": estimate.normalised[1] * river.kg_a_day,
+        }
+    daily = pd.DataFrame(columns)
+    totals = {
+        name: _totals(river, daily, drawn, months, year_start) for name, months in MONTHS_IN.items()
+    }
+    return {"daily": daily[daily.discharge.notna()], **totals}
+
+
+def _totals(
+    river: RiverData, daily: pd.DataFrame, drawn: NDArray, months: int, year_start: int
+) -> pd.DataFrame:
+    """A span with a day that has no flow is not `complete`, and has only a `partial_load_kg`."""
+    record = river.record
+    starts, first = np.unique(spans_of(record.dates, months, year_start), return_index=True)
+
+    def total(values: Any) -> NDArray:
+        return np.add.reduceat(np.nan_to_num(np.asarray(values, float)), first, axis=-1)
+
+    days, load = total(~np.isnan(record.flow)), total(daily.load_kg)
+    complete = days == (
+        (starts + months).astype("datetime64[D]") - starts.astype("datetime64[D]")
+    ).astype(int)
+    whole = np.where(complete, 1, np.nan)
+    lower, upper = np.quantile(total(drawn), BOUNDS, axis=0)
+    water = total(record.flow)
+    unsampled = record.flow > record.flow[record.day].max()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        columns = {
+            "load_kg": load * whole,
+            "lower": lower * whole,
+            "upper": upper * whole,
+            "complete": complete,
+            "partial_load_kg": np.where(complete | (days == 0), np.nan, load),
+            "days": days.astype(int),
+            "days_filled": total(river.filled).astype(int),
+            "sampled_days": total(np.isin(np.arange(len(record.dates)), record.day)).astype(int),
+            "discharge": water / days * whole,
+            "flow_weighted_concentration": load / water / river.kg_a_day * whole,
+            "yield_kg_km2": load / (river.area_km2 or np.nan) * whole,
+            "share_above_sampled_flow": total(daily.load_kg * unsampled) / load,
+        }
+        if "normalised_load_kg" in daily:
+            flowing = total(daily.normalised_load_kg.notna())
+            columns["normalised_load_kg"] = total(daily.normalised_load_kg) / flowing * days * whole
+            columns["normalised_concentration"] = (
+                total(daily.normalised_concentration) / flowing * whole
+            )
+    return span_labels(starts, months, year_start).assign(**columns)
+
+
+def river_table(rivers: list[RiverData]) -> pd.DataFrame:
+    """What each river's record holds."""
+    return pd.DataFrame(
+        {
+            "river": river.name,
+            "first_day": record.dates[0],
+            "last_day": record.dates[-1],
+            "area_km2": river.area_km2,
+            "sampled_days": len(record.day),
+            "censored_days": int(record.censored.sum()),
+            "days_at_or_below_zero": int(np.sum(record.value <= 0)),
+            "days_filled": int(river.filled.sum()),
+            "days_without_flow": int(np.isnan(record.flow).sum()),
+            "mean_discharge": np.nanmean(record.flow),
+            "mean_concentration": record.observed.mean(),
+        }
+        for river in rivers
+        for record in [river.record]
+    )
+
+
+def labelled(tables: dict[str, pd.DataFrame], river: str, model: str) -> dict[str, pd.DataFrame]:
+    return {
+        name: t.assign(river=river, model=model)[["river", "model", *t]]
+        for name, t in tables.items()
+    }
+
+
+def joined(parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
+    """Empty tables are left out, since their columns have no types."""
+    return {
+        name: pd.concat(
+            [part[name] for part in parts if len(part[name])] or [parts[0][name]], ignore_index=True
+        )
+        for name in parts[0]
+    }
