@@ -28,7 +28,7 @@ OFFSET = 0.05  # of the mean, added before the power so that readings near zero 
 FITTED_SAMPLES, RUN = 450, 3  # hyperparameters see this many samples, in runs of neighbours
 LEAST_WEIGHT = 0.05
 KERNELS = 8  # about this many sets of hyperparameters share the draws
-DENSE = 2000  # with more samples than this, the hyperparameters' doubt is not worth its time
+DENSE = 2000  # with more samples than this, two powers with one kernel each are enough
 NODES, NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(20)
 
 
@@ -115,7 +115,8 @@ def _estimate(record: Record, rng: np.random.Generator, draws: int) -> Estimate:
             count = min(2 * int(np.ceil(weight * KERNELS / 2)), len(rows))
             for turn, kernel in enumerate(candidate.plausible(count, rng)):
                 part = rows[turn::count]
-                series[np.ix_(part, flowing)] = condition(kernel).draw(len(part), rng)
+                drawn = condition(kernel, model.posterior).draw(len(part), rng)
+                series[np.ix_(part, flowing)] = drawn
         del model  # its matrices are large
         fitted = dict(zip(PRIORS, candidate.kernel.values.tolist(), strict=True))
         powers.append({"power": candidate.transform.power, "weight": weight, **fitted})
@@ -141,6 +142,8 @@ def weigh_powers(record: Record, days: Days) -> list[tuple[float, Candidate]]:
     importance = flow * flow.sum() / (flow @ flow)
     weights = softmax([importance @ candidate.log_density for candidate in candidates])
     weights[weights < LEAST_WEIGHT] = 0
+    if count > DENSE:
+        weights[weights.argsort()[:-2]] = 0
     pairs = zip((weights / weights.sum()).tolist(), candidates, strict=True)
     return [(weight, candidate) for weight, candidate in pairs if weight]
 
@@ -202,16 +205,21 @@ class Conditioned:
         days: Days,
         sampled: NDArray[np.int64],
         kernel: Kernel,
+        settled: Posterior | None = None,  # of a similar kernel, whose censored readings will do
     ) -> None:
         self.transform, self.sampled, self.value = transform, sampled, record.value.clip(min=0)
         prior = Prior(kernel, days, sampled)
         reading = transform.forward(self.value)
-        target, doubt = settle_censored(
-            lambda target, doubt: Posterior(prior, target, doubt).left_out(),
-            reading,
-            record.censored,
-            transform.forward(record.observed),
-            np.zeros(len(sampled)),
+        target, doubt = (
+            (settled.target, settled.doubt)
+            if settled
+            else settle_censored(
+                lambda target, doubt: Posterior(prior, target, doubt).left_out(),
+                reading,
+                record.censored,
+                transform.forward(record.observed),
+                np.zeros(len(sampled)),
+            )
         )
         self.posterior = Posterior(prior, target, doubt)
         self.censored, self.limit = sampled[record.censored], reading[record.censored]
