@@ -8,7 +8,7 @@ from tracescape.errors import UserError
 from tracescape.job import run_rule
 from tracescape.loads.estimation import DRAWS, estimate_record
 from tracescape.loads.reading import RiverData
-from tracescape.loads.totals import labelled, load_tables
+from tracescape.loads.totals import flux_bias, labelled, load_tables
 from tracescape.seeds import derive_seed
 from tracescape.study.load_models import LoadModelSettings
 
@@ -29,7 +29,9 @@ def main(
     except UserError as error:
         raise UserError(f"{river}, {model}: {error}") from None
     store.save(labelled(load_tables(read, estimate, year_start), river, model), tables)
-    details.write_text(json.dumps(estimate.details))
+    details.write_text(
+        json.dumps({"flux_bias_percent": flux_bias(read, estimate), **estimate.details})
+    )
 
 
 if __name__ == "__main__":

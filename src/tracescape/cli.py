@@ -77,26 +77,14 @@ def _run(options: argparse.Namespace) -> None:
     settings = {"studies": studies, "results": str(results), "launcher": True}
     settings |= {"recipes": [options.recipe]} if options.recipe else {}
     names = list(Run(config | settings, results).studies)
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        options.target,
-        "--snakefile",
-        str(BUNDLE / "Snakefile"),
-    ]
-    command += ["--workflow-profile", str(BUNDLE / "profiles" / "default")]
-    command += ["--directory", str(results), "--cores", options.cores, "--quiet", "rules"]
-    command += [
-        "--config",
-        *(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
-    ]
-    # A second --config would replace the first, so the user's own settings join ours.
-    extra = options.snakemake
-    if "--config" in extra:
-        at = extra.index("--config")
-        extra = extra[at + 1 :] + extra[:at]
-    if subprocess.run(command + extra, check=False).returncode:
+    pairs = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
+    # A second --config would replace the first, so ours join the user's own.
+    extra = options.snakemake + ["--config"] * ("--config" not in options.snakemake)
+    at = extra.index("--config") + 1
+    command = [sys.executable, "-m", "snakemake", "--quiet", "rules", "--cores", options.cores]
+    command += ["--snakefile", str(BUNDLE / "Snakefile"), "--directory", str(results)]
+    command += ["--workflow-profile", str(BUNDLE / "profiles" / "default"), options.target]
+    if subprocess.run([*command, *extra[:at], *pairs, *extra[at:]], check=False).returncode:
         raise UserError(
             "\n\n".join(failures(results, names)) or "The run stopped; the cause is above."
         )

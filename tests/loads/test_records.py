@@ -40,7 +40,7 @@ def test_ncwqr_days_are_weighted_by_flow_and_keep_their_zeros(tmp_path, header):
     assert river.record.flow[:4] / CFS == pytest.approx([200, 50, 0, 10])
     assert river.record.value[:3] == pytest.approx([4, -0.02, 0])
     assert list(river.record.observed[:3]) == [4, 0, 0]
-    assert list(river.record.for_logarithms().censored[:4]) == [False, True, True, False]
+    assert river.record.for_logarithms().value[:4] == pytest.approx([4, 14 / 220, 14 / 220, 1])
     assert list(river.rejected.reason) == ["no value", "no flow on that day"]
     assert river.observations.load_kg[0] == pytest.approx(4 * 200 * CFS * 86.4)
 

@@ -44,12 +44,11 @@ class Record:
         )
 
     def for_logarithms(self) -> "Record":
-        """Readings of zero or less become censored, at the 1st percentile of the positive ones."""
-        limit = np.percentile(self.value[self.value > 0], 1)
-        nothing = self.value <= 0
-        return replace(
-            self, value=np.where(nothing, limit, self.value), censored=self.censored | nothing
-        )
+        """Where an instrument reads zero or less, its lowest readings are noise, whose logarithms
+        would rule a fit. Those below a twentieth of the mean are then raised to it."""
+        if (self.value > 0).all():
+            return self
+        return replace(self, value=self.value.clip(min=self.value[self.value > 0].mean() / 20))
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,12 @@ def loads_of(river: RiverData, concentration: NDArray) -> NDArray:
     )
 
 
+def flux_bias(river: RiverData, estimate: Estimate) -> float:
+    """By how many percent the load of the sampled days is overestimated. It unmasks a poor fit."""
+    estimated = loads_of(river, estimate.concentration)[river.record.day].sum()
+    return float(100 * (estimated / river.observations.load_kg.sum() - 1))
+
+
 def load_tables(river: RiverData, estimate: Estimate, year_start: int) -> dict[str, pd.DataFrame]:
     assert estimate.draws is not None
     record, drawn = river.record, loads_of(river, estimate.draws)

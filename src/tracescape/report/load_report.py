@@ -49,6 +49,12 @@ class LoadReport:
         return self._table("loads/annual")
 
     @cached_property
+    def _details(self) -> dict[str, dict]:
+        return {
+            m: json.loads((self.folder / f"models/{m}.json").read_text()) for m in self.study.models
+        }
+
+    @cached_property
     def _first(self) -> pd.DataFrame:
         return self._annual[self._annual.model == self.study.first_model]
 
@@ -100,6 +106,16 @@ class LoadReport:
                 f"In {extrapolated} water years, over a fifth of the load comes from flows above "
                 "any that was sampled."
             )
+        for model, by_river in self._details.items():
+            biased = [
+                f"{river} ({bias:+.0f}%)"
+                for river, d in by_river.items()
+                if abs(bias := d["flux_bias_percent"]) > 15
+            ]
+            if biased:
+                notes.append(
+                    f"{model} misses the total load of the sampled days in {', '.join(biased)}."
+                )
         return notes
 
     def _loads(self) -> Section:
@@ -211,8 +227,7 @@ class LoadReport:
 
     def _models(self) -> Section:
         section = Section("Models")
-        for model in self.study.models:
-            by_river = json.loads((self.folder / f"models/{model}.json").read_text())
+        for model, by_river in self._details.items():
             plain = [
                 {"river": river}
                 | {key: shown(v) for key, v in details.items() if not isinstance(v, list | dict)}
