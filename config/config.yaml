@@ -10,8 +10,9 @@ demo:
   stream-nitrogen:
     models:
       rf: {trees: [50, 100], mtry: [6, 8], tune: oob}
+      auto:
     validation:
-      schemes: [station, random, time]
+      schemes: [station, spatial, random]
       folds: 3
       holdout: {period: [2014, 2015]}
   isoscape:

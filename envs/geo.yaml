@@ -18,6 +18,7 @@ dependencies:
   - pyproj=3.8
   - python-calamine=0.6
   - rasterio=1.5
+  - scikit-learn=1.9
   - scipy=1.18
   - shapely=2.2
   - xarray=2026.9

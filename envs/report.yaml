@@ -13,5 +13,6 @@ dependencies:
   - pydantic=2.14
   - pyproj=3.8
   - rasterio=1.5
+  - scikit-learn=1.9
   - scipy=1.18
   - sqlite>=3.45  # GDAL fails to load with the older one that is picked otherwise

@@ -15,13 +15,16 @@ def main(
     study: str,
     model: str,
     blocks: list[Path],
+    dissimilarity: list[Path],
     grid: Path,
+    limits: list[float],
     time: Time | None,
     target: Target,
     netcdf: Path,
 ) -> None:
     title = f"{study}: {target.name}, by the model {model}"
-    write_map(Cube.load(blocks), store.load(Grid, grid), time, target, title, netcdf)
+    cube, unlike = Cube.load(blocks), Cube.load(dissimilarity)
+    write_map(cube, unlike, store.load(Grid, grid), time, target, limits, title, netcdf)
 
 
 if __name__ == "__main__":

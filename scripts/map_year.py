@@ -29,6 +29,7 @@ def main(
     time: Time,
     seed: int,
     threads: int,
+    fitted: Path,
     block: Path,
     details: Path,
 ) -> None:
@@ -36,6 +37,7 @@ def main(
     parts = Learner.of(settings, target, rows).fit_year(
         rows, year, derive_seed(seed, model), threads
     )
+    store.save(parts, fitted)
     parts += [store.load(Part, fallback)] if fallback else []
     pieces, chosen = map_year(
         parts, store.load_all(Layer, layers), store.load(Grid, grid), periods(time), year, threads

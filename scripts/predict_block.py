@@ -6,8 +6,8 @@ from tracescape import store
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.job import run_rule
-from tracescape.maps.prediction import predict_pieces
-from tracescape.models.fitting import Fitted, Part
+from tracescape.maps.prediction import predict_pieces, with_changes
+from tracescape.models.fitting import Fitted
 from tracescape.periods import periods
 from tracescape.plan.blocks import parse_range
 from tracescape.study.time import Time
@@ -15,14 +15,17 @@ from tracescape.study.time import Time
 
 def main(
     cells: str,
-    fitted: Path,
+    years: list[Path],
+    pooled: Path | None,
+    changed: Path | None,
     grid: Path,
     layers: list[Path],
     time: Time | None,
     threads: int,
     block: Path,
 ) -> None:
-    model, predictors = Fitted([store.load(Part, fitted)]), store.load_all(Layer, layers)
+    model, changes = Fitted.load(years, pooled), store.load(list, changed) if changed else []
+    predictors = with_changes(store.load_all(Layer, layers), changes)
     pieces = predict_pieces(
         model,
         predictors,

@@ -6,6 +6,7 @@ import pandas as pd
 
 from tracescape import store
 from tracescape.folds.samples import Samples
+from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.grids.zones import Zones
 from tracescape.job import run_rule
@@ -13,6 +14,8 @@ from tracescape.spreadsheet import write_csv
 from tracescape.study.target import Target
 from tracescape.validation.breakdown import break_down, with_products
 from tracescape.validation.metrics import residuals_by_year, score, scoring_scales
+from tracescape.validation.relevance import scheme_distances
+from tracescape.validation.trend_skill import station_slopes
 
 
 def main(
@@ -20,6 +23,7 @@ def main(
     products: list[Path],
     samples: Path,
     stations: Path,
+    grid: Path,
     zones: Path | None,
     target: Target,
     by: list[str],
@@ -30,12 +34,16 @@ def main(
     predictions = with_products(predictions, places, store.load_all(Layer, products))
     if target.threshold is not None:
         predictions["exceeds"] = target.exceeds(predictions.observed).astype(int)
-    scales = scoring_scales(target.transform, store.load(Samples, samples).y)
+    rows = store.load(Samples, samples)
+    scales = scoring_scales(target.transform, rows.y)
     regions = store.load(Zones, zones).regions if zones else []
     write_csv(predictions.drop(columns="outside"), outputs["predictions"])
     write_csv(score(predictions, scales), outputs["metrics"])
     write_csv(break_down(predictions, places, regions, by), outputs["breakdown"])
     write_csv(residuals_by_year(predictions, scales), outputs["residuals"])
+    write_csv(station_slopes(predictions), outputs["trend_skill"])
+    trained = places[places.station.isin(rows.station)]
+    write_csv(scheme_distances(predictions, trained, store.load(Grid, grid)), outputs["distances"])
 
 
 if __name__ == "__main__":

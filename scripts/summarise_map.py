@@ -9,7 +9,7 @@ from tracescape.grids.writing import write_geotiff
 from tracescape.job import run_rule
 from tracescape.maps.assembly import write_annual
 from tracescape.maps.cube import Cube
-from tracescape.maps.summaries import latitude_profile, summarise
+from tracescape.maps.summaries import latitude_profile, summarise, with_trust
 from tracescape.periods import periods
 from tracescape.spreadsheet import write_csv
 from tracescape.study.target import Target
@@ -17,8 +17,11 @@ from tracescape.study.time import Span, Time
 
 
 def main(
+    model: str,
     blocks: list[Path],
+    dissimilarity: list[Path],
     grid: Path,
+    limits: list[float],
     weights: Path | None,
     time: Time | None,
     target: Target,
@@ -28,14 +31,18 @@ def main(
     outputs: dict[str, Path],
 ) -> None:
     cells, amounts = store.load(Grid, grid), store.load(Layer, weights) if weights else None
-    summary = summarise(Cube.load(blocks), periods(time), spans, seasons, ratio, amounts)
+    cube, times = Cube.load(blocks), periods(time)
+    summary = summarise(cube, times, spans, seasons, ratio, amounts)
+    summary = with_trust(summary, cube, Cube.load(dissimilarity), times, target, limits, amounts)
     store.save(summary, outputs["summary"])
     write_csv(latitude_profile(summary.maps["mean"], cells), outputs["profile"])
     name, target_unit = target.mapped
     meaning = name + (f", weighted by {amounts.name}" if amounts else "")
+    units = {"change_percent": "%", "ratio": "1", "applicable": "1"}
     for kind, values in summary.maps.items():
-        unit = {"change_percent": "%", "ratio": "1"}.get(kind, target_unit)
-        write_geotiff(outputs[f"map_{kind}"], cells, values, f"{meaning}: {kind}", unit)
+        path = next(p for p in outputs.values() if p.name.endswith(f"{model}.{kind}.tif"))
+        unit = "1" if kind.startswith("above_") else units.get(kind, target_unit)
+        write_geotiff(path, cells, values, f"{meaning}: {kind}", unit)
     if time and "annual" in outputs:
         write_annual(
             summary, cells, time, f"annual mean of {meaning}", target_unit, outputs["annual"]

@@ -17,7 +17,7 @@ def main(
     means, cells = store.load(Summary, summary), store.load(Grid, grid)
     regions = store.load(Zones, zones).regions if zones else []
     write_csv(regional_table(means, regions or [whole_area(cells)], dated), table)
-    write_csv(hotspots(means.maps["mean"], cells, regions), ranking)
+    write_csv(hotspots(means.maps["mean"], means.maps["applicable"], cells, regions), ranking)
 
 
 if __name__ == "__main__":

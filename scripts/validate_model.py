@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from tracescape import store
 from tracescape.folds.samples import Samples
+from tracescape.folds.schemes import splits
 from tracescape.job import run_rule
 from tracescape.models.fitting import Learner
 from tracescape.seeds import derive_seed
@@ -25,6 +27,7 @@ def main(
     samples: Path,
     stations: Path | None,
     outside: Path | None,
+    drawn: Path | None,
     settings: ModelSettings,
     target: Target,
     time: Time | None,
@@ -39,12 +42,13 @@ def main(
     if outside:
         table = predict_outside(learner, rows, store.load(Outside, outside), own_seed, threads)
     else:
-        splits = (
-            [holdout_split(rows, pd.read_parquet(stations), holdout, time, seed)]
-            if holdout
-            else fold_splits(rows, scheme, folds, repeat, seed)
-        )
-        table = predict_held_out(learner, rows, splits, own_seed, threads)
+        if holdout:
+            parts = [holdout_split(rows, pd.read_parquet(stations), holdout, time, seed)]
+        elif drawn:
+            parts = splits(store.load(np.ndarray, drawn))
+        else:
+            parts = fold_splits(rows, scheme, folds, repeat, seed)
+        table = predict_held_out(learner, rows, parts, own_seed, threads)
     labels = {"model": model, "scheme": scheme, "repeat": repeat, "outside": bool(outside)}
     table.assign(**labels)[[*labels, *table]].to_parquet(predictions)
 

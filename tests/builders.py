@@ -8,6 +8,7 @@ import xarray as xr
 from tracescape.folds.samples import Samples
 from tracescape.grids.area import study_grid
 from tracescape.grids.predictors import prepare_layer
+from tracescape.models.calibration import Calibration
 from tracescape.observations.merge import merge
 from tracescape.observations.sources import read_source
 from tracescape.study.grids import GridSettings, Imputation, Predictor
@@ -80,3 +81,9 @@ def samples_of(x, y, site=None, time=None, categorical=(), lat=None, lon=None):
         time=np.full(len(y), "2020-01-01", "datetime64[D]") if time is None else time,
         network=np.where(site % 2, "odd", "even"),
     )
+
+
+def calibration_of(transform, errors):
+    """Of errors at as many stations, all a km from the next."""
+    ones = np.ones(len(errors))
+    return Calibration.of(transform, ones, errors, ones, ones > 0, np.arange(len(errors)))

@@ -42,6 +42,7 @@ models:
   rf: {mtry: [2, 4, 6]}
   gbdt:
   xgboost:
+  auto:  # our default, beside the paper's models
 validation:
   schemes: [station, cluster, random]  # the paper leads with `random`
   folds: 5  # the paper: 10

@@ -47,6 +47,7 @@ drastic:
   land_use: land_use
 models:
   tree_ensemble: {candidates: 10, select: true}  # `select` is recursive feature elimination
+  auto:  # our default, beside the paper's ensemble
 validation: {schemes: [station, cluster], folds: 5}
 importance: {methods: [station, impurity]}
 vulnerability: {breaks: [0.35, 0.45, 0.55, 0.65], zones_from: high}

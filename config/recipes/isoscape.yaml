@@ -32,8 +32,9 @@ models:
   rftg:
   xgboost:
   lasso_rf:
+  auto:  # our default, beside the paper's models
 validation:
-  schemes: [station, holdout]
+  schemes: [station, spatial, holdout]
   holdout:
     # The paper's rule. It always holds out Basel and Rovaniemi.
     stations: {always: [SYNTHETIC 02], share: 0.1, min_distance_km: 60, max_missing: 0.25}

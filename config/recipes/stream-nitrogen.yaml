@@ -35,8 +35,9 @@ models:
   # The paper's grid, tuned again inside every fold. It chose 1,000 trees and an mtry of 4; name
   # single values to skip tuning. `tune: station` chooses for places without a station.
   rf: {trees: [200, 500, 1000], mtry: [2, 4, 6, 8], tune: oob}
+  auto:  # our default, beside the paper's forest
 validation:
-  schemes: [station, random]  # the paper reports `random` alone, which flatters a map
+  schemes: [station, spatial, basin, random]  # the paper reports `random` alone, which flatters a map
   folds: 10
   repeats: 3
   holdout: {period: [2014, 2015]}  # the paper's test on years outside the study

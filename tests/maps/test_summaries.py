@@ -5,15 +5,14 @@ import numpy as np
 import pytest
 import rasterio
 import xarray as xr
-from builders import grid_of
+from builders import calibration_of, grid_of
 
 from tracescape.grids.layer import Layer
 from tracescape.grids.outlining import read_zones
 from tracescape.maps.assembly import write_map
-from tracescape.maps.cube import Cube, Piece
+from tracescape.maps.cube import Cube, Limit, Piece
 from tracescape.maps.regions import hotspots, regional_table
 from tracescape.maps.summaries import latitude_profile, summarise
-from tracescape.models.calibration import Calibration
 from tracescape.models.transform import Transform
 from tracescape.periods import periods
 from tracescape.study.analysis import Regions
@@ -26,9 +25,9 @@ VALUES = (np.repeat([1, 2], 12)[:, None] * [1, 2, 3, 4]).astype(np.float32)
 
 
 def cube_of(values):
-    plain = Calibration.of(Transform(None, 0, 10), np.linspace(-1, 1, 101))
+    plain = calibration_of(Transform(None, 0, 10), np.linspace(-1, 1, 101))
     return Cube(
-        Piece(np.arange(24)[p : p + 10], c, values[p : p + 10, c : c + 3], plain)
+        Piece(np.arange(24)[p : p + 10], c, values[p : p + 10, c : c + 3], plain, np.ones(3))
         for p in (0, 10, 20)
         for c in (0, 3)
     )
@@ -48,8 +47,20 @@ def polygons(path, **rings):
 
 
 def test_blocks_become_a_map_that_xarray_and_gdal_agree_on(tmp_path):
-    write_map(cube_of(VALUES), GRID, TIME, Target(name="y", unit="1"), "title", tmp_path / "a.nc")
+    unlike = Cube([Piece(np.arange(24), 0, VALUES, Limit(3), np.empty(0))])
+    write_map(
+        cube_of(VALUES),
+        unlike,
+        GRID,
+        TIME,
+        Target(name="y", unit="1"),
+        [2.5],
+        "title",
+        tmp_path / "a.nc",
+    )
     with xr.open_dataset(tmp_path / "a.nc") as file:
+        np.testing.assert_array_equal(file.applicable.values.reshape(24, 4), VALUES <= 3)
+        assert file.above_2_5.values[0].ravel() == pytest.approx([0, 0.25, 0.75, 1], abs=0.01)
         assert file.prediction.dims == ("time", "lat", "lon")
         assert file.prediction.sel(time="2001-03-01", lat=15, lon=45) == 8
         assert file.upper.sel(time="2000-12-01", lat=45, lon=15) == pytest.approx(1.9)
@@ -100,13 +111,17 @@ def test_regions_are_weighted_by_the_area_that_they_cover(tmp_path):
     )
     assert table["mean"]["south", 2001] == pytest.approx((6 * 0.5 + 8) / 1.5)
     assert (table["median"]["west", 2000], table["median"]["south", 2000]) == (3, 4)
-    assert list(hotspots(summary.maps["mean"], GRID, zones).region) == ["south", "west", "bowtie"]
+    assert list(hotspots(summary.maps["mean"], np.ones(4), GRID, zones).region) == [
+        "south",
+        "west",
+        "bowtie",
+    ]
 
 
 def test_without_regions_hot_patches_are_ranked():
     grid, values = grid_of((0, 0, 10, 5)), np.zeros((5, 10))
     values[0, :3], values[3:, 8] = 5, [9, 11]
     values[1, 0] = 5
-    table = hotspots(values.ravel(), grid, [])
+    table = hotspots(values.ravel(), np.ones(len(grid)), grid, [])
     assert list(table["mean"]) == pytest.approx([10, 5], rel=1e-3)
     assert table[["peak_lat", "peak_lon"]].iloc[0].tolist() == [0.5, 8.5]

@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import samples_of
+from builders import calibration_of, samples_of
 from scipy import stats
 
 from tracescape.errors import UserError
-from tracescape.models.calibration import Calibration
 from tracescape.models.fitting import Learner
 from tracescape.models.transform import Transform
 from tracescape.study.models import ForestSettings
@@ -32,7 +31,7 @@ def test_zeros_are_floored_and_signed_targets_are_refused():
 
 def test_the_mean_and_interval_of_a_lognormal():
     errors = np.random.default_rng(0).normal(0, 0.8, 200_000)
-    calibration = Calibration.of(Transform(0, 1e-3, 1e3), errors)
+    calibration = calibration_of(Transform(0, 1e-3, 1e3), errors)
     score = np.log([2.0])
     for field, factor in [
         ("prediction", 0),
@@ -40,7 +39,9 @@ def test_the_mean_and_interval_of_a_lognormal():
         ("lower", -1.645 * 0.8),
         ("upper", 1.645 * 0.8),
     ]:
-        assert calibration.values(score, field) == pytest.approx(2 * np.exp(factor), rel=0.01)
+        assert calibration.values(score, field, np.ones(1)) == pytest.approx(
+            2 * np.exp(factor), rel=0.01
+        )
 
 
 def test_the_order_of_class_codes_means_nothing():

@@ -6,32 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from builders import grid_of, samples_of
-from pydantic import TypeAdapter
+from learners import MODELS, learner
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score, roc_auc_score
 
 from tracescape.errors import UserError
 from tracescape.folds.block import Block
 from tracescape.grids.layer import Layer
-from tracescape.models.fitting import Learner
-from tracescape.study.models import Models
-from tracescape.study.target import Target
 from tracescape.validation.cross import fold_splits, predict_held_out
 
-SMALL = {"trees": [10, 20], "tune_folds": 2}
-MODELS = {
-    "rf": {**SMALL, "mtry": [1, 2]},
-    "rf_monthly": {"trees": 15},
-    "rfsp": {"trees": 15},
-    "rftg": {"trees": 15},
-    "lasso_rf": {"trees": 15},
-    "gbdt": {**SMALL, "learning_rate": 0.2, "depth": 3},
-    "xgboost": {**SMALL, "learning_rate": 0.2, "depth": 3},
-    "stack": {"members": {"rf": SMALL, "xgboost": {**SMALL, "depth": 2}}},
-    "selected": {"type": "rf", "trees": 15, "select": True},
-    "svr": {"estimator": "sklearn.svm.SVR", "params": {"C": 3}},
-    "ridge_monthly": {"estimator": "Ridge", "per_period": True},
-}
 MONTHS = np.arange("2019-11", "2020-03", dtype="datetime64[M]").astype("datetime64[D]")
 
 
@@ -46,13 +29,6 @@ def world(stations=70):
         np.tile(MONTHS, stations),
     )
     return samples[(samples.time > MONTHS[0]) | (samples.site < 10)]
-
-
-def learner(name, samples, settings=None, transform="boxcox", threshold=None):
-    (settings,) = TypeAdapter(Models).validate_python({name: settings or MODELS[name]}).values()
-    return Learner.of(
-        settings, Target(name="y", unit="1", transform=transform, threshold=threshold), samples
-    )
 
 
 @pytest.mark.parametrize("name", MODELS)

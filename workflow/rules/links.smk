@@ -41,6 +41,7 @@ def fold_inputs(w):
         "samples": f"{folder}/{'all_' if holdout and not outside else ''}samples.joblib",
         "stations": f"{folder}/stations.parquet" if holdout else [],
         "outside": f"{folder}/outside.joblib" if outside else [],
+        "drawn": f"{folder}/folds/{w.scheme}.joblib" if w.scheme in ("spatial", "basin") else [],
     }
 
 
@@ -73,19 +74,31 @@ def year_details(w):
     return year_files(w, w.model, "json")
 
 
-def pooled_details(w):
+def pooled_file(w, suffix):
     study, plan = RUN.studies[w.study], plan_of(w.study)
     falls_back = any(plan.may_fall_back(year, study.models[w.model]) for year in plan.years)
     needed = falls_back or not study.is_per_period(w.model)
-    return f"{w.study}/work/models/{w.model}.json" if needed else []
+    return f"{w.study}/work/models/{w.model}.{suffix}" if needed else []
+
+
+def changed_layers(w):
+    return [] if w.scenario == "base" else f"{w.study}/work/layers/{w.scenario}/changed.joblib"
+
+
+def by_cells(w, folder):
+    ranges = plan_of(w.study).cell_ranges(
+        len(RUN.studies[w.study].time or [0]), RUN.values_per_block
+    )
+    return [f"{w.study}/work/{folder}/{cells}.joblib" for cells in ranges]
+
+
+def dissimilarity(w):
+    return by_cells(w, f"dissimilarity/{w.get('scenario','base')}")
 
 
 def blocks(w):
-    study = RUN.studies[w.study]
-    model = w.get("model", study.first_model)
-    ranges = plan_of(w.study).cell_ranges(len(study.time or [0]), RUN.values_per_block)
-    by_cells = [f"{w.study}/work/blocks/base/{model}/{cells}.joblib" for cells in ranges]
-    return year_files(w, model, "joblib") or by_cells
+    model = w.get("model", RUN.studies[w.study].first_model)
+    return year_files(w, model, "joblib") or by_cells(w, f"blocks/base/{model}")
 
 
 def each_river(path):

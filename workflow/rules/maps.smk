@@ -1,9 +1,11 @@
-# Maps, predicted in blocks, and their summaries.
+# Maps, predicted in blocks.
 
 
 rule predict_block:
     input:
-        fitted="{study}/work/models/{model}.joblib",
+        years=lambda w: year_files(w, w.model, "fitted"),
+        pooled=lambda w: pooled_file(w, "joblib"),
+        changed=changed_layers,
         grid="{study}/work/grid.joblib",
         layers=layers,
     output:
@@ -30,6 +32,7 @@ rule map_year:
         grid="{study}/work/grid.joblib",
         layers=layers,
     output:
+        fitted="{study}/work/years/{scenario}/{model}/{year}.fitted",
         block="{study}/work/years/{scenario}/{model}/{year}.joblib",
         details="{study}/work/years/{scenario}/{model}/{year}.json",
     log:
@@ -53,6 +56,7 @@ rule map_year:
 rule assemble_map:
     input:
         blocks=blocks,
+        dissimilarity=dissimilarity,
         grid="{study}/work/grid.joblib",
     output:
         netcdf="{study}/maps/{model}.nc",
@@ -66,65 +70,7 @@ rule assemble_map:
     params:
         time=setting("time"),
         target=setting("target"),
+        limits=setting("summaries.limits"),
         fingerprint=fingerprint("assemble_map"),
     script:
         "../../scripts/assemble_map.py"
-
-
-# A study says which summaries it has, so each gets a rule of its own.
-for name, study in RUN.of_kind("map").items():
-
-    rule:
-        name:
-            f"summarise_map_{name}"
-        input:
-            blocks=blocks,
-            grid="{study}/work/grid.joblib",
-            weights=weights,
-        output:
-            **{
-                key: f"{{study}}/maps/{{model}}{ending}"
-                for key, ending in summary_maps(study).items()
-            },
-            summary="{study}/work/summaries/{model}.joblib",
-            profile="{study}/maps/{model}.latitude.csv",
-        log:
-            "{study}/work/logs/summarise_map/{model}.log",
-        wildcard_constraints:
-            study=re.escape(name),
-        conda:
-            "../../envs/geo.yaml"
-        threads: 1
-        resources:
-            mem_mb=memory(1000, 1),
-        params:
-            time=setting("time"),
-            target=setting("target"),
-            spans=setting("change_spans"),
-            seasons=setting("seasons"),
-            ratio=setting("ratio"),
-            fingerprint=fingerprint("summarise_map"),
-        script:
-            "../../scripts/summarise_map.py"
-
-
-rule summarise_regions:
-    input:
-        summary=work("summaries/{model}.joblib"),
-        grid="{study}/work/grid.joblib",
-        zones=work("zones.joblib", when=lambda study: study.regions),
-    output:
-        table="{study}/regions.csv",
-        ranking="{study}/hotspots.csv",
-    log:
-        "{study}/work/logs/summarise_regions.log",
-    conda:
-        "../../envs/geo.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(1000, 3),
-    params:
-        dated=setting(lambda study: study.time is not None),
-        fingerprint=fingerprint("summarise_regions"),
-    script:
-        "../../scripts/summarise_regions.py"

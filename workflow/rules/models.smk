@@ -52,7 +52,7 @@ rule fit_model:
 rule describe_model:
     input:
         years=year_details,
-        pooled=pooled_details,
+        pooled=lambda w: pooled_file(w, "json"),
     output:
         details="{study}/models/{model}.json",
     log:

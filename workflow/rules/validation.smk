@@ -106,6 +106,7 @@ rule score_models:
         products=products,
         samples="{study}/work/samples.joblib",
         stations="{study}/work/stations.parquet",
+        grid="{study}/work/grid.joblib",
         zones=work("zones.joblib", when=lambda study: study.regions),
     output:
         predictions="{study}/validation/predictions.csv",
@@ -114,6 +115,8 @@ rule score_models:
         ),
         breakdown="{study}/validation/breakdown.csv",
         residuals="{study}/validation/residuals_by_year.csv",
+        distances="{study}/validation/distances.csv",
+        trend_skill="{study}/validation/trend_skill.csv",
     log:
         "{study}/work/logs/score_models.log",
     conda:

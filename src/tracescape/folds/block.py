@@ -8,13 +8,16 @@ from numpy.typing import NDArray
 
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
-from tracescape.periods import Dates
+from tracescape.periods import Dates, month_of
 
 
 @dataclass(frozen=True)
 class Column:
     values: NDArray[np.float32]  # place × step
     steps: NDArray[np.int64]  # the step of each period
+
+    def by_period(self) -> NDArray[np.float32]:
+        return self.values[:, self.steps]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Block:
     lat: NDArray[np.float64]
     lon: NDArray[np.float64]
     times: Dates  # 1 × period for cells, place × 1 for points
+    normals: Sequence[Column] = ()  # of the predictors that change with every period
 
     @classmethod
     def of_cells(cls, layers: Sequence[Layer], grid: Grid, cells: slice, periods: Dates) -> "Block":
@@ -35,20 +39,28 @@ class Block:
             )
             for layer in layers
         ]
-        return cls(columns, grid.lat[cells], grid.lon[cells], periods[None])
+        months = month_of(periods) - 1
+        normals = [Column(layer.normals(cells), months) for layer in layers if layer.has_normals]
+        return cls(columns, grid.lat[cells], grid.lon[cells], periods[None], normals)
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.lat), self.times.shape[1]
 
     def places(self, which: slice | NDArray) -> "Block":
-        columns = [replace(column, values=column.values[which]) for column in self.columns]
+        columns, normals = (
+            [replace(column, values=column.values[which]) for column in part]
+            for part in (self.columns, self.normals)
+        )
         times = self.times[which] if len(self.times) > 1 else self.times
-        return Block(columns, self.lat[which], self.lon[which], times)
+        return Block(columns, self.lat[which], self.lon[which], times, normals)
 
     def periods(self, which: NDArray) -> "Block":
-        columns = [replace(column, steps=column.steps[which]) for column in self.columns]
-        return replace(self, columns=columns, times=self.times[:, which])
+        columns, normals = (
+            [replace(column, steps=column.steps[which]) for column in part]
+            for part in (self.columns, self.normals)
+        )
+        return replace(self, columns=columns, normals=normals, times=self.times[:, which])
 
     def during(self, periods: Dates) -> tuple[tuple, "Block"]:
         """The part in some periods, and where it lies in this block's `[place, period]`."""
@@ -74,4 +86,4 @@ class Block:
 
     def table(self) -> NDArray[np.float32]:
         """A row a place and period, a column a predictor."""
-        return np.stack([column.values[:, column.steps].ravel() for column in self.columns]).T
+        return np.stack([column.by_period().ravel() for column in self.columns]).T

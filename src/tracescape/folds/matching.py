@@ -11,7 +11,7 @@ from tracescape.folds.samples import Samples, sites_by_period
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.observations.numbers import parse_numbers
-from tracescape.periods import Dates, year_of
+from tracescape.periods import Dates, month_of, year_of
 
 FAR_METRES = 300
 
@@ -33,6 +33,9 @@ def match_predictors(
             own = station_numbers(at, at_stations[layer.name])
             x[:, i] = np.where(np.isnan(own), x[:, i], own)
     kinds = {layer.name: "categorical" if layer.categorical else layer.derived for layer in layers}
+    changing = [layer for layer in layers if layer.has_normals]
+    cells, row = np.unique(cell, return_inverse=True)
+    normals = [layer.normals(cells)[row, month_of(time) - 1] for layer in changing]
     return Samples(
         tuple(layer.name for layer in layers),
         {name: kind for name, kind in kinds.items() if kind},
@@ -46,6 +49,9 @@ def match_predictors(
         values.network.to_numpy(str),
         cell_x if at_stations else None,
         np.column_stack([grid.lat[cell], grid.lon[cell]]) if at_stations else None,
+        cell,
+        tuple(layer.name for layer in changing),
+        np.column_stack(normals) if normals else None,
     )
 
 

@@ -26,6 +26,9 @@ class Samples:
     # Where stations have predictors of their own: what the map has, at their cells' centres.
     cell_x: NDArray[np.float32] | None = None
     cell_position: NDArray[np.float64] | None = None  # row × (lat, lon)
+    cell: NDArray[np.int64] | None = None
+    normal_names: tuple[str, ...] = ()  # the predictors that change with every period
+    normal_x: NDArray[np.float32] | None = None  # their means in each row's month of the year
 
     def __len__(self) -> int:
         return len(self.y)
@@ -36,7 +39,9 @@ class Samples:
     def block(self) -> Block:
         only_step = np.zeros(1, np.int64)
         columns = [Column(self.x[:, [i]], only_step) for i in range(len(self.names))]
-        return Block(columns, self.lat, self.lon, self.time[:, None])
+        of_rows = () if self.normal_x is None else self.normal_x.T
+        normals = [Column(values[:, None], only_step) for values in of_rows]
+        return Block(columns, self.lat, self.lon, self.time[:, None], normals)
 
     def as_mapped(self) -> "Samples | None":
         if self.cell_x is None or self.cell_position is None:

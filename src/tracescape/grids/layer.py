@@ -38,3 +38,15 @@ class Layer:
         """The values at cells and periods, which broadcast against each other."""
         rows = cells if len(self.values) > 1 else np.zeros_like(cells)
         return self.values[rows, self.steps(periods)]
+
+    @property
+    def has_normals(self) -> bool:
+        return self.cadence == "periodic" and len(self.values) > 1 and not self.categorical
+
+    def normals(self, cells: slice | NDArray) -> NDArray[np.float32]:
+        """`[cell, month]`: the mean of each month's steps."""
+        values, month = self.values[cells], month_of(self.times) - 1
+        totals = np.zeros((12, len(values)))
+        for step, series in enumerate(values.T):
+            totals[month[step]] += series
+        return (totals.T / np.bincount(month, minlength=12).clip(min=1)).astype(np.float32)

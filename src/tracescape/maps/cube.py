@@ -9,9 +9,21 @@ from numpy.typing import NDArray
 
 from tracescape import store
 from tracescape.models.calibration import Calibration, Field
+from tracescape.models.chances import Chances
+from tracescape.models.held_out import HeldOut
 from tracescape.parallel import chunks
 
 VALUES_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Stands in for a calibration where the scores are dissimilarities."""
+
+    threshold: float
+
+    def values(self, scores: NDArray, field: Field, km: NDArray) -> NDArray:
+        return scores <= self.threshold if field == "applicable" else scores
 
 
 @dataclass(frozen=True)
@@ -19,7 +31,9 @@ class Piece:
     periods: NDArray[np.int64]  # positions on the study's time axis
     first_cell: int
     scores: NDArray[np.float32]  # period × cell, on the model scale
-    calibration: Calibration
+    calibration: Calibration | Chances | Limit
+    km: NDArray[np.float32]  # from each cell to the nearest training station
+    held_out: HeldOut | None = None  # of these periods, kept with the first cells
 
 
 class Cube:
@@ -38,6 +52,13 @@ class Cube:
     def cell_chunks(self) -> list[slice]:
         return chunks(self.cells, VALUES_AT_ONCE // self.periods)
 
+    def remoteness(self) -> NDArray:
+        """Each cell's distance to the nearest training station, averaged over the periods."""
+        total = np.zeros(self.cells)
+        for piece in sorted(self.pieces, key=lambda piece: piece.periods[0]):
+            total[piece.first_cell :][: len(piece.km)] += len(piece.periods) * piece.km
+        return total / self.periods
+
     def read(
         self, field: Field, periods: slice = slice(None), cells: slice = slice(None)
     ) -> NDArray[np.float32]:
@@ -49,12 +70,11 @@ class Cube:
             start = max(columns.start, piece.first_cell)
             stop = min(columns.stop, piece.first_cell + piece.scores.shape[1])
             if len(steps) and start < stop:
-                scores = np.asarray(
-                    piece.scores[steps, start - piece.first_cell : stop - piece.first_cell]
-                )
+                own = slice(start - piece.first_cell, stop - piece.first_cell)
+                scores = np.asarray(piece.scores[steps, own])
                 into = (
                     piece.periods[steps] - rows.start,
                     slice(start - columns.start, stop - columns.start),
                 )
-                values[into] = piece.calibration.values(scores, field)
+                values[into] = piece.calibration.values(scores, field, piece.km[own])
         return values

@@ -10,7 +10,14 @@ from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.maps.cube import Piece
 from tracescape.models.fitting import Fitted, Part
+from tracescape.models.held_out import HeldOut
 from tracescape.periods import Dates, year_of
+
+
+def with_changes(layers: Sequence[Layer], changed: Sequence[Layer]) -> list[Layer]:
+    """The layers of a scenario."""
+    by_name = {layer.name: layer for layer in changed}
+    return [by_name.get(layer.name, layer) for layer in layers]
 
 
 def predict_pieces(
@@ -29,9 +36,15 @@ def predict_pieces(
             cells.start,
             np.ascontiguousarray(part.scores(share, threads).T),
             part.calibration,
+            part.remoteness(share),
+            _of_periods(part.held_out, share.times) if cells.start == 0 else None,
         )
         for part, where, share in fitted.shares(Block.of_cells(layers, grid, cells, times[periods]))
     ]
+
+
+def _of_periods(held: HeldOut | None, times: Dates) -> HeldOut | None:
+    return held[np.isin(held.time, times) | np.isnat(held.time)] if held else None
 
 
 def map_year(

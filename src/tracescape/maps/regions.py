@@ -24,13 +24,14 @@ def regional_table(summary: Summary, zones: list[Zone], dated: bool) -> pd.DataF
                 "median": zone.quantile(summary.annual, 0.5),
                 "area_km2": zone.km2.sum(),
                 "n_periods": summary.periods_in_year,
+                "share_applicable": np.nan if summary.inside is None else zone.mean(summary.inside),
             }
         )
         for zone in zones
     )
 
 
-def hotspots(mean: NDArray, grid: Grid, regions: list[Zone]) -> pd.DataFrame:
+def hotspots(mean: NDArray, inside: NDArray, grid: Grid, regions: list[Zone]) -> pd.DataFrame:
     """Regions ranked by their mean. Without regions, the largest patches of hot cells are ranked.
 
     A cell is hot if it lies in the highest tenth of the study area.
@@ -45,12 +46,22 @@ def hotspots(mean: NDArray, grid: Grid, regions: list[Zone]) -> pd.DataFrame:
                 zone.mean(mean),
                 zone.km2.sum(),
                 zone.mean(hot),
+                zone.mean(inside),
                 mean[peak],
                 grid.lat[peak],
                 grid.lon[peak],
             )
         )
-    columns = ["region", "mean", "area_km2", "hot_share", "peak", "peak_lat", "peak_lon"]
+    columns = [
+        "region",
+        "mean",
+        "area_km2",
+        "hot_share",
+        "share_applicable",
+        "peak",
+        "peak_lat",
+        "peak_lon",
+    ]
     table = pd.DataFrame(rows, columns=columns).sort_values("mean", ascending=False, kind="stable")
     table.insert(0, "rank", np.arange(len(table)) + 1)
     return table

@@ -1,7 +1,7 @@
 """Means over time, their change, and their profile by latitude."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.maps.cube import Cube
+from tracescape.maps.mean_errors import BOUNDS, mean_errors
+from tracescape.models.calibration import Field
 from tracescape.periods import Dates, month_of, within, year_of
+from tracescape.study.target import Target
 
 Span = tuple[date, date]
 
@@ -24,6 +27,9 @@ class Summary:
     years: NDArray
     periods_in_year: NDArray
     annual: NDArray[np.float32]  # year × cell
+    annual_bounds: dict[str, NDArray] = field(default_factory=dict)
+    coverage: dict[str, float] = field(default_factory=dict)  # of the bounds, by span
+    inside: NDArray | None = None  # year × cell: the share of periods that are applicable
 
 
 def yearly_weights(times: Dates) -> tuple[NDArray, NDArray]:
@@ -70,6 +76,41 @@ def summarise(
     if ratio:
         maps["ratio"] = maps[ratio[0]] / np.where(maps[ratio[1]] > 0, maps[ratio[1]], np.nan)
     return Summary(maps, years, (by_year > 0).sum(axis=1), means[: len(years)])
+
+
+def with_trust(
+    summary: Summary,
+    cube: Cube,
+    unlike: Cube,
+    times: Dates,
+    target: Target,
+    limits: Sequence[float],
+    amounts: Layer | None,
+) -> Summary:
+    """With the applicable share, the chances of exceeding, and the means' own intervals."""
+    weights = np.vstack([np.full(len(times), 1 / len(times)), yearly_weights(times)[1]])
+
+    def averaged(source: Cube, what: Field) -> NDArray:
+        parts = (source.read(what, cells=cells) for cells in source.cell_chunks())
+        return np.hstack([weighted_means(weights, part) for part in parts])
+
+    inside = averaged(unlike, "applicable")
+    maps = summary.maps | {f"above_{limit:g}": averaged(cube, limit)[0] for limit in limits}
+    summary = replace(summary, maps=maps | {"applicable": inside[0]}, inside=inside[1:])
+    if target.threshold is not None:
+        return summary
+    if len(times) == 1:
+        ends = {str(name): cube.read(name)[0] for name in BOUNDS}
+        return replace(summary, maps=summary.maps | ends)
+    km = cube.remoteness()
+    whole, yearly = (mean_errors(cube, amounts, target.transform, by) for by in (False, True))
+    by_year = [yearly.bounds(means, km) for means in summary.annual]
+    return replace(
+        summary,
+        maps=summary.maps | whole.bounds(summary.maps["mean"], km),
+        annual_bounds={n: np.array([year[n] for year in by_year], np.float32) for n in by_year[0]},
+        coverage={"long-term": whole.coverage, "annual": yearly.coverage},
+    )
 
 
 def _chunk_means(

@@ -28,7 +28,7 @@ class Model(ABC):
         """
 
     def unseen_errors(self) -> NDArray | None:
-        """Observed − predicted at stations that were held out, if fitting found them anyway."""
+        """Each row's observed − predicted with its station held out, if fitting found that."""
         return None
 
     def impurity(self) -> dict[str, float]:

@@ -1,7 +1,6 @@
-"""From a model's scores to values, with an interval and a mean from its errors at unseen
-stations."""
+"""From a model's scores to values, intervals and chances, by its errors at held-out stations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -10,35 +9,115 @@ from numpy.typing import NDArray
 
 from tracescape.models.transform import Transform
 
-Field = Literal["prediction", "lower", "upper", "mean"]
+# A number asks for the chance of a value at or above it.
+Field = Literal["prediction", "lower", "upper", "mean", "sd", "dissimilarity", "applicable"] | float
 LEVEL = 0.9
+_FAR_LEVEL = 0.93  # errors within a region are alike, so a dozen regions are a small sample
+_LEAST_GROWTH = 0.05  # a power of distance: a far place is never taken to be as well known
+_LEAST_IN_A_BIN = 30
 _QUANTILES = (np.arange(200) + 0.5) / 200
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The size of errors: a rising curve of the distance to the nearest station, times a power of
+    the level."""
+
+    log_km: NDArray
+    log_size: NDArray
+    floor: float = 1.0  # added to the level
+    by_level: float = 0.0
+
+    @classmethod
+    def fit(
+        cls, errors: NDArray, scores: NDArray, km: NDArray, near: NDArray, is_amount: bool
+    ) -> "Spread":
+        flat = cls(np.zeros(1), np.zeros(1), float(np.abs(scores).mean()) / 4 + 1e-30)
+
+        def misfit(spread: Spread) -> float:
+            """Of Laplace errors. Ties go to the flatter."""
+            size = spread.at(scores[near], km[near])
+            typical = np.mean(np.abs(errors[near]) / size) + 1e-300
+            return np.log(typical) + np.log(size).mean() + 1e-6 * spread.by_level
+
+        powers = np.linspace(0, 1.2, 13 if is_amount else 1).tolist()
+        flat = min((replace(flat, by_level=power) for power in powers), key=misfit)
+        sizes, log_km, knots = np.abs(errors) / flat.at(scores, km), _log(km), []
+        for rows, level in ((np.flatnonzero(near), LEVEL), (np.flatnonzero(~near), _FAR_LEVEL)):
+            bins = int(np.clip(len(rows) // _LEAST_IN_A_BIN, 1, 3))
+            for part in np.array_split(rows[np.argsort(km[rows], kind="stable")], bins):
+                if len(part):
+                    knots.append((np.median(log_km[part]), np.quantile(sizes[part], level)))
+        at, size = np.array(sorted(knots)).T
+        # One more knot, far out, carries the curve on beyond the distances that were tried.
+        at, size = np.append(at, at[-1] + 2), np.append(size, size[-1] * np.exp(0.4))
+        relative = np.log(np.maximum(size / (size.max() or 1), 0.01)) - _LEAST_GROWTH * at
+        rising = np.maximum.accumulate(relative) + _LEAST_GROWTH * at
+        return replace(flat, log_km=at, log_size=rising)
+
+    def at(self, scores: NDArray, km: NDArray) -> NDArray:
+        size = np.exp(np.interp(_log(km), self.log_km, self.log_size))
+        if self.by_level:
+            return size * (1 + np.maximum(scores, 0) / self.floor) ** self.by_level
+        return size
+
+
+def _log(km: NDArray) -> NDArray:
+    return np.log(np.maximum(km, 1e-3))
 
 
 @dataclass(frozen=True)
 class Calibration:
     transform: Transform
     errors: NDArray  # evenly spaced quantiles of observed − predicted, on the model scale
+    spread: Spread
+    scaled: NDArray  # the same, of errors divided by their spread
 
     @classmethod
-    def of(cls, transform: Transform, errors: NDArray) -> "Calibration":
-        return cls(transform, np.quantile(errors, _QUANTILES))
+    def of(
+        cls,
+        transform: Transform,
+        scores: NDArray,
+        errors: NDArray,
+        km: NDArray,
+        near: NDArray,
+        site: NDArray,
+    ) -> "Calibration":
+        """`near` marks errors at held-out stations. The others are from held-out regions."""
+        is_amount = transform.power is None and transform.least >= 0
+        spread = Spread.fit(errors, scores, km, near, is_amount)
+        # Conformal prediction's allowance for a finite sample, in which a site counts once.
+        levels = (0.5 + (_QUANTILES - 0.5) * (1 + 1 / len(np.unique(site)))).clip(0, 1)
+        scaled = np.quantile((errors / spread.at(scores, km))[near], levels)
+        return cls(transform, np.quantile(errors[near], _QUANTILES), spread, scaled)
 
-    def values(self, scores: NDArray, field: Field = "prediction") -> NDArray:
+    @classmethod
+    def plain(cls, transform: Transform) -> "Calibration":
+        """Without errors, and so without intervals."""
+        return cls(
+            transform, np.zeros(1), Spread(np.zeros(1), np.zeros(1)), np.zeros(len(_QUANTILES))
+        )
+
+    def values(self, scores: NDArray, field: Field, km: NDArray) -> NDArray:
+        """`km`, the distance to the nearest training station, broadcasts against the scores."""
+        inverse = self.transform.inverse
         if field == "mean" and self.transform.power is not None:
             return np.interp(scores, *self._smeared)
-        if self.transform.is_probability and field in ("lower", "upper"):
-            return np.full_like(scores, np.nan)
-        low, high = np.interp([(1 - LEVEL) / 2, (1 + LEVEL) / 2], _QUANTILES, self.errors).tolist()
-        shift = {"lower": min(low, 0), "upper": max(high, 0)}.get(field, 0)
-        return self.transform.inverse(scores + shift)
+        if field in ("prediction", "mean"):
+            return inverse(scores)
+        size = self.spread.at(scores, km)
+        if field == "sd":
+            steps = self.scaled.reshape(20, -1).mean(axis=1)
+            middle, (first, second) = inverse(scores), np.zeros((2, *scores.shape))
+            for shift in (inverse(scores + size * step) - middle for step in steps):
+                first, second = first + shift / len(steps), second + shift**2 / len(steps)
+            return np.sqrt(np.maximum(second - first**2, 0))
+        if not isinstance(field, str):
+            needed = (self.transform.forward(np.array(field)) - scores) / size
+            return 1 - np.interp(needed, self.scaled, _QUANTILES)
+        low, high = np.interp([(1 - LEVEL) / 2, (1 + LEVEL) / 2], _QUANTILES, self.scaled).tolist()
+        return inverse(scores + size * (min(low, 0) if field == "lower" else max(high, 0)))
 
     @cached_property
     def _smeared(self) -> tuple[NDArray, NDArray]:
-        """Duan's smearing estimate of the mean, as a table over the scores."""
-        transform = self.transform
-        scores = transform.forward(np.geomspace(transform.least / 10, transform.most * 10, 2048))
-        possible = transform.inverse(scores[:, None] + self.errors)
-        # Errors may not carry a value past the largest one seen, which would swamp the mean.
-        ceiling = np.maximum(transform.inverse(scores), transform.most)[:, None]
-        return scores, np.minimum(possible, ceiling).mean(axis=1)
+        return self.transform.smeared(self.errors)

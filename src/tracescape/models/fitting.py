@@ -1,28 +1,30 @@
 """The one way a model is fitted, for the map and in every fold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape import store
 from tracescape.errors import UserError
 from tracescape.folds.block import Block
 from tracescape.folds.samples import Samples, sites_by_period
-from tracescape.folds.schemes import assign_folds, splits
 from tracescape.models.base import Model
 from tracescape.models.calibration import Calibration, Field
+from tracescape.models.chances import Chances
+from tracescape.models.held_out import HeldOut, hold_out
 from tracescape.models.registry import per_period_model, pooled_model
 from tracescape.models.transform import Transform
 from tracescape.periods import Dates, year_of
 from tracescape.seeds import derive_seed
+from tracescape.sphere import nearest_km, to_xyz
 from tracescape.study.grids import TIME_DERIVATIONS
 from tracescape.study.models import ModelSettings
 from tracescape.study.target import Target
-
-_CALIBRATION_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,17 @@ class Part:
     """A fitted model with its own scale: of all periods, or of some of one year's."""
 
     model: Model
-    calibration: Calibration
+    calibration: Calibration | Chances
+    sites: NDArray  # of training, in three dimensions
+    held_out: HeldOut | None
     periods: Dates | None = None
 
     def scores(self, block: Block, threads: int) -> NDArray[np.float32]:
         return self.model.predict(block, threads).astype(np.float32)
+
+    def remoteness(self, block: Block) -> NDArray[np.float32]:
+        """Each place's distance to the nearest training station, in km."""
+        return nearest_km(self.sites, to_xyz(block.lat, block.lon)).astype(np.float32)
 
     def details(self) -> dict[str, Any]:
         return {
@@ -47,6 +55,12 @@ class Part:
 @dataclass(frozen=True)
 class Fitted:
     parts: list[Part]  # a pooled one comes last, and serves the periods that no other does
+
+    @classmethod
+    def load(cls, years: Iterable[Path], pooled: Path | None) -> "Fitted":
+        """Each year's file is a list of parts."""
+        parts = [part for year in store.load_all(list, years) for part in year]
+        return cls(parts + ([store.load(Part, pooled)] if pooled else []))
 
     def shares(self, block: Block) -> Iterator[tuple[Part, tuple, Block]]:
         """Each part, where its share of a block lies, and that share."""
@@ -69,8 +83,9 @@ class Fitted:
         result = np.full((len(fields), *block.shape), np.nan, np.float32)
         for part, where, share in self.shares(block):
             scores = part.scores(share, threads)
+            km = part.remoteness(share)[:, None] if part.held_out else np.zeros(1)
             for values, field in zip(result, fields, strict=True):
-                values[where] = part.calibration.values(scores, field)
+                values[where] = part.calibration.values(scores, field, km)
         return result
 
 
@@ -159,22 +174,16 @@ class Learner:
             transform = Transform(None, 0, 1, is_probability=True)
         samples, model = replace(samples, y=transform.forward(samples.y)), deepcopy(unfitted)
         model.fit(samples, seed, threads)
-        errors = (
-            _unseen_errors(model, samples, derive_seed(seed, "calibration"), threads)
-            if self.calibrates and not transform.is_probability
-            else np.zeros(1)
+        sites = np.unique(to_xyz(samples.lat, samples.lon), axis=0)
+        if not self.calibrates:
+            return Part(model, Calibration.plain(transform), sites, None)
+        far, seed = not transform.is_probability, derive_seed(seed, "calibration")
+        held = hold_out(model, samples, far, seed, threads)
+        calibration = (
+            Chances.of(transform, held.scores, held.observed, held.site)
+            if transform.is_probability
+            else Calibration.of(
+                transform, held.scores, held.observed - held.scores, held.km, held.near, held.site
+            )
         )
-        return Part(model, Calibration.of(transform, errors[~np.isnan(errors)]))
-
-
-def _unseen_errors(model: Model, samples: Samples, seed: int, threads: int) -> NDArray:
-    if (known := model.unseen_errors()) is not None:
-        return known
-    errors = np.empty(len(samples))
-    for fold, (train, test) in enumerate(
-        splits(assign_folds(samples, "station", _CALIBRATION_FOLDS, seed))
-    ):
-        sketch = model.sketch()
-        sketch.fit(samples[train], derive_seed(seed, fold), threads)
-        errors[test] = samples.y[test] - sketch.predict(samples[test].block(), threads)[:, 0]
-    return errors
+        return Part(model, calibration, sites, held)

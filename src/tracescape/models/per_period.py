@@ -19,6 +19,7 @@ class PerPeriod(Model):
 
     def fit(self, samples: Samples, seed: int, threads: int) -> None:
         self.models: dict[np.datetime64, Model] = {}
+        self.times = samples.time
         self.stations = dict(zip(*np.unique(samples.time, return_counts=True), strict=True))
         for period in self.stations:
             self.models[period] = deepcopy(self.unfitted)
@@ -38,10 +39,11 @@ class PerPeriod(Model):
         return PerPeriod(self.unfitted.sketch())
 
     def unseen_errors(self) -> NDArray | None:
-        errors = [
-            known for model in self.models.values() if (known := model.unseen_errors()) is not None
-        ]
-        return np.concatenate(errors) if 2 * len(errors) > len(self.models) else None
+        errors = np.full(len(self.times), np.nan)
+        for period, model in self.models.items():
+            if (known := model.unseen_errors()) is not None:
+                errors[self.times == period] = known
+        return errors if np.isnan(errors).mean() < 0.5 else None
 
     def impurity(self) -> dict[str, float]:
         """Each period counts alike."""

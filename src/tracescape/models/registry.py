@@ -1,6 +1,7 @@
 """What each kind of model is made of."""
 
 from tracescape.models.adapters import Calendar, ClassMeans, Distances, Without
+from tracescape.models.auto import Auto
 from tracescape.models.base import Model
 from tracescape.models.boosting import Boosting
 from tracescape.models.estimator import Estimator
@@ -12,6 +13,7 @@ from tracescape.models.stack import Stack
 from tracescape.models.tree_ensemble import TreeEnsemble
 from tracescape.study.grids import TIME_DERIVATIONS
 from tracescape.study.models import (
+    AutoSettings,
     BoostingSettings,
     EnsembleSettings,
     EstimatorSettings,
@@ -59,6 +61,8 @@ def _selected(settings: ModelSettings) -> Model:
 
 def _plain(settings: ModelSettings) -> Model:
     match settings:
+        case AutoSettings():
+            return Auto()
         case ForestSettings(type="rfsp"):
             return Without(Distances(RandomForest(settings)), ("lat", "lon"))
         case ForestSettings(type="lasso_rf"):

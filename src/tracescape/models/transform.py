@@ -55,6 +55,15 @@ class Transform:
             np.log1p(self.power * scores) / self.power if self.power else scores
         )
 
+    def smeared(self, errors: NDArray) -> tuple[NDArray, NDArray]:
+        """Duan's smearing estimate of the mean, as a table over the scores."""
+        if self.power is None:
+            return np.empty(0), np.empty(0)
+        scores = self.forward(np.geomspace(self.least / 10, self.most * 10, 2048))
+        # Errors may not carry a value past the largest one seen, which would swamp the mean.
+        ceiling = np.maximum(self.inverse(scores), self.most)[:, None]
+        return scores, np.minimum(self.inverse(scores[:, None] + errors), ceiling).mean(axis=1)
+
 
 def spans_decades(values: NDArray) -> bool:
     """Whether values are better seen on a logarithmic axis."""

@@ -10,12 +10,15 @@ def summary_maps(study: Study) -> dict[str, str]:
     """The ending of each summary's file, by the name of its output."""
     names = [
         "mean",
+        "applicable",
+        *["lower", "upper", "sd"] * (study.target.threshold is None),
+        *(f"above_{limit:g}" for limit in study.summaries.limits),
         *study.seasons,
         *["ratio"] * bool(study.ratio),
         *["change", "change_percent"] * bool(study.change_spans),
     ]
     has_years = study.time and study.time.step != "year" and study.time.whole_years()
-    return {f"map_{name}": f".{name}.tif" for name in names} | (
+    return {f"map{i}": f".{name}.tif" for i, name in enumerate(names)} | (
         {"annual": ".annual.nc"} if has_years else {}
     )
 
@@ -69,7 +72,7 @@ def _of_loads(study: LoadStudy) -> dict[str, list[str]]:
 
 def _of_maps(study: Study) -> dict[str, list[str]]:
     scores = (
-        ["predictions", "metrics", "breakdown", "residuals_by_year"]
+        ["predictions", "metrics", "breakdown", "residuals_by_year", "distances", "trend_skill"]
         if study.validation.schemes
         else []
     )
@@ -104,6 +107,11 @@ def _of_maps(study: Study) -> dict[str, list[str]]:
             "regions.csv",
             "hotspots.csv",
             *vulnerability_files(study),
+            *(
+                f"scenarios/{s}{ending}"
+                for s in study.scenarios
+                for ending in (".nc", ".difference.tif")
+            ),
         ],
         "trends": [*trend_maps(study), "regional_trends.csv"] if study.trend_spans else [],
     }

@@ -6,12 +6,18 @@ from tracescape.report import charts, network_figures
 from tracescape.report.class_sections import roc_and_reliability
 from tracescape.report.findings import Findings
 from tracescape.report.parts import Section
+from tracescape.report.trust import add_distances
 
 _SCHEMES = {
     "station": (
         "whole stations are held out, and those of one cell together. This is the error at a new "
         "station."
     ),
+    "spatial": (
+        "groups of stations are held out, about as far from the rest as the map's cells are "
+        "(kNNDM)."
+    ),
+    "basin": "whole river basins are held out. This is the error on a river without a station.",
     "cluster": "whole regions of stations are held out. This is the error far from any station.",
     "holdout": "what the study names is held out.",
     "time": "runs of years are held out. This is the error in another year at a known station.",
@@ -44,6 +50,7 @@ def errors(found: Findings) -> Section:
         section.text("The study skips validation.")
         return section
     section.items([f"`{scheme}`: {_SCHEMES[scheme]}" for scheme in found.schemes])
+    add_distances(found, section)
     if study.target.threshold is None:
         _of_values(found, section)
     else:

@@ -120,6 +120,20 @@ class Findings:
         years = range(time.start.year, time.end.year + 1) if time else ()
         return sorted(set(years) - set(self.observations.time.dt.year))
 
+    @cached_property
+    def map_scheme(self) -> str | None:
+        """The scheme whose distances are most like the map's."""
+        if not self.schemes:
+            return None
+        return next(
+            iter(self.table("validation/distances").query("describes_map == 1").scheme), None
+        )
+
+    @cached_property
+    def inside(self) -> NDArray:
+        """The share of each cell's periods that are applicable."""
+        return self.summary(self.study.first_model).maps["applicable"]
+
     @property
     def schemes(self) -> list[str]:
         return list(self.study.validation.by_honesty())

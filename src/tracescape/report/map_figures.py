@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tracescape.report.findings import Findings
 from tracescape.report.style import GREY, WIDTH, panels, plain_log_ticks
 
-_MOST_PIXELS = 1500
+_MOST_PIXELS, _MOST_HATCHED = 1500, 400
 
 
 def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figure, list[Axes]]:
@@ -30,6 +30,7 @@ def draw_map(
     label: str | None,
     norm: Normalize,
     colours: str | Colormap = "viridis",
+    hatched: bool = True,
 ) -> AxesImage:
     grid = found.grid
     west, south, east, north = grid.bounds
@@ -55,6 +56,8 @@ def draw_map(
         origin="upper",
         extent=(west - dx, east + dx, south - dy, north + dy),
     )
+    if hatched and (found.inside < 0.5).any():
+        _hatch(axes, found)
     axes.add_collection(LineCollection(found.outlines, colors="#222222", linewidths=0.3, alpha=0.6))
     west, east, south, north = _extent(found)
     axes.set(xlim=(west, east), ylim=(south, north), aspect=_aspect(found))
@@ -66,6 +69,16 @@ def draw_map(
         place = axes.inset_axes((1.02, 0.05, 0.025, 0.9))
         _colour_bar(axes.figure.colorbar(image, cax=place, label=label, extend="both"))
     return image
+
+
+def _hatch(axes: Axes, found: Findings) -> None:
+    """Over the cells that are mostly outside the area of applicability."""
+    grid, skip = found.grid, -(-max(found.grid.shape) // _MOST_HATCHED)
+    outside = np.pad(grid.spread(found.inside < 0.5, False)[::skip, ::skip], 1)
+    x = grid.x[0] + grid.dx * skip * (np.arange(outside.shape[1]) - 1)
+    y = grid.y[0] - grid.dy * skip * (np.arange(outside.shape[0]) - 1)
+    hatching = axes.contourf(x, y, outside, [0.5, 1.5], colors="none", hatches=["//////"])
+    hatching.set(hatchcolor="#8c8c8c", hatch_linewidth=0.4)
 
 
 def _colour_bar(bar: Colorbar) -> None:
@@ -102,6 +115,20 @@ def mean_map(found: Findings) -> Figure:
     return figure
 
 
+def sd_map(found: Findings) -> Figure:
+    sd = found.summary(found.study.first_model).maps["sd"]
+    figure, (panel,) = map_panels(found, 1)
+    norm = sequential(sd, found.study.target.transform != "none")
+    draw_map(panel, found, sd, f"standard deviation ({found.unit})", norm, "magma_r")
+    return figure
+
+
+def chance_map(found: Findings, chance: NDArray) -> Figure:
+    figure, (panel,) = map_panels(found, 1)
+    draw_map(panel, found, 100 * chance, "chance (%)", Normalize(0, 100), "magma_r")
+    return figure
+
+
 def change_maps(found: Findings) -> Figure:
     """A percentage of a value on a delta scale would mean nothing."""
     maps = found.summary(found.study.first_model).maps
@@ -115,14 +142,19 @@ def change_maps(found: Findings) -> Figure:
 
 
 def small_maps(
-    found: Findings, maps: dict[str, NDArray], label: str, norm: Normalize, colours: str = "viridis"
+    found: Findings,
+    maps: dict[str, NDArray],
+    label: str,
+    norm: Normalize,
+    colours: str = "viridis",
+    hatched: bool = True,
 ) -> Figure:
     """Several maps on one scale."""
     figure, axes = map_panels(
         found, len(maps), 2 if len(maps) in (2, 4) else 3 if len(maps) < 10 else 4
     )
     for panel, (title, values) in zip(axes, maps.items(), strict=True):
-        image = draw_map(panel, found, values, None, norm, colours)
+        image = draw_map(panel, found, values, None, norm, colours, hatched)
         panel.set(title=title, xlabel="", ylabel="", xticks=[], yticks=[])
     _colour_bar(figure.colorbar(image, ax=axes, label=label, extend="both", shrink=0.7, aspect=30))
     return figure
@@ -154,7 +186,9 @@ def missing_maps(found: Findings) -> Figure | None:
         name: share for name, share in shares.items() if ((share > 0) & (share < 100)).mean() > 0.2
     }
     return (
-        small_maps(found, varying, "missing (%)", Normalize(0, 100), "magma_r") if varying else None
+        small_maps(found, varying, "missing (%)", Normalize(0, 100), "magma_r", False)
+        if varying
+        else None
     )
 
 

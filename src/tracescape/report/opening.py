@@ -3,6 +3,7 @@
 import pandas as pd
 
 from tracescape.folds.matching import FAR_METRES
+from tracescape.grids.zones import whole_area
 from tracescape.report.findings import Findings
 from tracescape.report.parts import shown
 
@@ -48,17 +49,35 @@ def headline(found: Findings) -> list[str]:
                 f"Random folds give {found.score('random', 'r2', scale):.2f}, but they describe "
                 "only places that have a station."
             )
+    if found.map_scheme not in (None, "station"):
+        scheme = str(found.map_scheme)
+        score = (
+            f"it is off by {shown(found.score(scheme, 'mae'))} {target.unit}"
+            if target.threshold is None
+            else f"its AUC is {found.score(scheme, 'auc'):.2f}"
+        )
+        sentences.append(
+            "The map's cells lie farther from stations than stations do from each other. At such "
+            f"distances {score}, by `{scheme}` folds."
+        )
     return sentences
 
 
 def cautions(found: Findings) -> list[str]:
     study, notes = found.study, []
-    if "station" not in found.schemes:
-        notes.append("No stations were held out, so the error at a place without one is not known.")
+    if (outside := 1 - whole_area(found.grid).mean(found.inside)) > 0.05:
+        notes.append(
+            f"On {outside:.0%} of the map, the predictors are unlike any that the model learned "
+            "from. The scores do not hold there, and figures hatch it."
+        )
+    if not (scheme := found.map_scheme):
+        notes.append(
+            "No folds of stations were held out, so the error at a place without one is not known."
+        )
     elif study.target.threshold is not None:
-        if found.score("station", "auc") < 0.65:
+        if found.score(scheme, "auc") < 0.65:
             notes.append("At unseen stations the model does little better than chance.")
-    elif found.score("station", "r2", study.target.transform.replace("none", "original")) < 0.2:
+    elif found.score(scheme, "r2", study.target.transform.replace("none", "original")) < 0.2:
         notes.append("At unseen stations the model does little better than one mean for all.")
     if study.target.transform != "none":
         notes.append(

@@ -4,7 +4,7 @@ import numpy as np
 
 from tracescape.grids.zones import whole_area
 from tracescape.plan.results import trend_maps
-from tracescape.report import charts, map_figures
+from tracescape.report import charts, map_figures, trust
 from tracescape.report.findings import Findings
 from tracescape.report.parts import Section, shown
 from tracescape.study.study import LEAST_TREND_YEARS
@@ -27,8 +27,11 @@ def maps(found: Findings) -> Section:
     )
     mean = f"The mean over the study period{weighted}" if study.time else "The predicted mean"
     section.figure(
-        map_figures.mean_map(found), f"{mean}, by {study.first_model}. Dots are stations."
+        map_figures.mean_map(found),
+        f"{mean}, by {study.first_model}. Dots are stations. Hatched cells lie outside the area of "
+        "applicability for most of the time.",
     )
+    trust.add_uncertainty(found, section)
     if len(study.models) > 1:
         means = {model: found.summary(model).maps["mean"] for model in study.models}
         section.figure(map_figures.target_maps(found, means), "The same by each model.")
@@ -58,14 +61,16 @@ def maps(found: Findings) -> Section:
         )
     if study.time or np.ptp(found.grid.lat) > 5:
         section.figure(charts.profile_and_series(found), "Means are weighted by area.")
+    trust.add_scenarios(found, section)
     if study.target.is_delta:
         return section
     ranked = found.table("hotspots").head(_ROWS)
-    ranked["hot_share"] *= 100
+    ranked[["hot_share", "share_applicable"]] *= 100
     names = {
         "mean": f"mean ({found.unit})",
         "area_km2": "area (km²)",
         "hot_share": "hot (%)",
+        "share_applicable": "applicable (%)",
     }
     section.table(
         ranked[["rank", "region", *names, "peak", "peak_lat", "peak_lon"]].rename(columns=names),
@@ -116,6 +121,8 @@ def trends(found: Findings) -> Section:
             map_figures.trend_maps(found, fields),
             f"Sen's slope of the prediction, {span_label(span)}.",
         )
+        if span == study.trend_spans[0]:
+            trust.add_trend_skill(found, section)
         table = found.table("regional_trends")
         largest = found.table("regions").groupby("region").area_km2.first().nlargest(_ROWS).index
         table = (

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from tracescape.study.base import FileSettings, Name, OneOrMore, Settings
+from tracescape.study.grids import GeoFile, Predictor
 from tracescape.study.time import Span
 
 TrendMethod = Literal["original", "seasonal", "hamed_rao", "hirsch_slack"]
@@ -33,6 +34,22 @@ class Regions(FileSettings):
     """The CRS, for a file that states none."""
 
 
+class Change(GeoFile):
+    """What a scenario does to a predictor: another file, which is read as the predictor's own is,
+    or a factor, or both."""
+
+    scale: float = 1.0
+    """A factor, such as 0.7 for 30% less."""
+
+    def needs_file(self) -> bool:
+        return False
+
+    def applied_to(self, predictor: Predictor) -> Predictor:
+        own = {key: getattr(self, key) for key in ("path", "url", "sha256")}
+        stated = {key: value for key, value in self if value and key in GeoFile.model_fields}
+        return predictor.model_copy(update=own | stated) if self.files() else predictor
+
+
 class Trend(Settings):
     """Trend maps of the first model."""
 
@@ -50,12 +67,24 @@ class Trend(Settings):
 
 
 SEASONS = {"djf": [12, 1, 2], "mam": [3, 4, 5], "jja": [6, 7, 8], "son": [9, 10, 11]}
-_SUMMARY_NAMES = ("mean", "change", "change_percent", "ratio", "classes")
+_SUMMARY_NAMES = (
+    "mean",
+    "change",
+    "change_percent",
+    "ratio",
+    "classes",
+    "applicable",
+    "lower",
+    "upper",
+    "sd",
+)
 
 
 class Summaries(Settings):
     """Maps that average over time."""
 
+    limits: OneOrMore[float] = []
+    """Values, in the target's unit, to map the chance of reaching."""
     weights: str | None = None
     """The predictor that weights each period, or `none`. Absent: `precipitation`, for a target in
     permil."""

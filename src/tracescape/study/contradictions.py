@@ -15,6 +15,7 @@ def contradictions(study: "Study") -> Iterator[str]:
     yield from _in_predictors(study)
     yield from _in_models(study)
     yield from _in_time(study)
+    yield from _in_scenarios(study)
 
 
 def _in_predictors(study: "Study") -> Iterator[str]:
@@ -38,6 +39,28 @@ def _in_predictors(study: "Study") -> Iterator[str]:
             yield f"drastic.{factor}: there is no such predictor. {suggest(name, study.predictors)}"
     if study.weights and study.weights not in study.predictors:
         yield f"summaries.weights: there is no such predictor. {suggest(study.weights, files)}"
+
+
+def _in_scenarios(study: "Study") -> Iterator[str]:
+    files = [name for name, predictor in study.predictors.items() if not predictor.derive]
+    sources = {p.source for p in study.predictors.values() if p.has_file}
+    for scenario, changes in study.scenarios.items():
+        if scenario == "base":
+            yield "scenarios.base: this name stands for the study's own map"
+        for name, change in changes.items():
+            if name not in files:
+                yield (
+                    f"scenarios.{scenario}.{name}: no such predictor has a file. "
+                    f"{suggest(name, files)}"
+                )
+            elif name in sources:
+                yield f"scenarios.{scenario}.{name}: a DEM that others derive from cannot change"
+            elif (
+                study.predictors[name].categorical
+                and not study.predictors[name].classes
+                and change.scale != 1
+            ):
+                yield f"scenarios.{scenario}.{name}: classes cannot be scaled"
 
 
 def _in_models(study: "Study") -> Iterator[str]:
@@ -67,6 +90,10 @@ def _in_models(study: "Study") -> Iterator[str]:
             "validation: `products` and annual means are values, and a `target.threshold` maps "
             "probabilities"
         )
+    if "basin" in study.validation.schemes and not study.flow:
+        yield "validation.schemes: `basin` needs a `flow` section"
+    if study.summaries.limits and study.target.threshold is not None:
+        yield "summaries.limits: with a `target.threshold`, the map is already a chance"
     first, methods = study.models[study.first_model], study.importance.methods
     if "oob" in methods and (first.type != "rf" or first.per_period or first.select):
         yield "importance.methods: `oob` needs a plain `rf` as the first model"

@@ -20,6 +20,13 @@ class CommonSettings(Settings):
     """With `per_period`, a period with fewer stations falls back on a pooled model."""
 
 
+class AutoSettings(CommonSettings):
+    """The default: a ridge trend, kriged residuals and extra trees. It has nothing to tune."""
+
+    type: Literal["auto"] = "auto"
+    """The kind of model. Absent: the model's name."""
+
+
 class TreeSettings(CommonSettings):
     """What models of many trees can be told."""
 
@@ -33,7 +40,7 @@ class TreeSettings(CommonSettings):
 class ForestSettings(TreeSettings):
     """A random forest. A list of values is tuned, inside each fold."""
 
-    type: Literal["rf", "auto", "rf_monthly", "rfsp", "rftg", "lasso_rf"] = "rf"
+    type: Literal["rf", "rf_monthly", "rfsp", "rftg", "lasso_rf"] = "rf"
     """The kind of model. Absent: the model's name."""
     trees: OneOrMore[PositiveInt] = [500]
     """The number of trees."""
@@ -156,7 +163,12 @@ class EstimatorSettings(CommonSettings):
 
 
 ModelSettings = Annotated[
-    ForestSettings | BoostingSettings | StackSettings | EnsembleSettings | EstimatorSettings,
+    AutoSettings
+    | ForestSettings
+    | BoostingSettings
+    | StackSettings
+    | EnsembleSettings
+    | EstimatorSettings,
     Field(discriminator="type"),
 ]
 Models = Annotated[dict[Name, ModelSettings], Field(min_length=1), BeforeValidator(typed_by_name)]

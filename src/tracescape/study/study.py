@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
-from tracescape.study.analysis import SEASONS, Importance, Regions, Summaries, Trend
+from tracescape.study.analysis import SEASONS, Change, Importance, Regions, Summaries, Trend
 from tracescape.study.base import Name, OneOrMore, Settings, schemes_alone
 from tracescape.study.contradictions import contradictions
 from tracescape.study.grids import Flow, GridSettings, Imputation, Predictor
@@ -69,6 +69,8 @@ class Study(Settings):
     """The DRASTIC index, beside the models."""
     trend: Annotated[Trend | None, BeforeValidator(_switched)] = Field(default_factory=Trend)
     """Trend maps, which need three years. `false` skips them."""
+    scenarios: dict[Name, dict[str, Change]] = {}
+    """Changes to predictors, by scenario and predictor, for the first model to map."""
     seed: int = 0
     """Fixes every random choice."""
 

@@ -9,7 +9,7 @@ from tracescape.study.grids import Predictor
 from tracescape.study.observations import Source
 from tracescape.study.time import Span, Step
 
-Scheme = Literal["random", "station", "cluster", "time", "holdout"]
+Scheme = Literal["random", "station", "spatial", "basin", "cluster", "time", "holdout"]
 
 
 class StationChoice(Settings):
@@ -58,10 +58,10 @@ class Holdout(Settings):
 class Validation(Settings):
     """How errors are estimated. All models share the folds."""
 
-    schemes: list[Scheme] = ["station", "random"]
-    """`station` holds out whole stations, `cluster` geographic clusters of them, `random` single
-    rows, `time` runs of years, and `holdout` what its section names. An empty list skips
-    validation."""
+    schemes: list[Scheme] = ["station", "spatial", "random"]
+    """`station` holds out whole stations, `spatial` groups of them as far from the rest as the
+    map's cells are, `basin` river basins, `cluster` one region a fold, `random` single rows, `time`
+    runs of years, and `holdout` what its section names. An empty list skips validation."""
     folds: int = Field(5, ge=2)
     """The number of folds."""
     repeats: int = Field(1, ge=1)
@@ -85,9 +85,12 @@ class Validation(Settings):
 
     def by_honesty(self) -> list[Scheme]:
         """The scheme that says most about a place without a station comes first."""
-        return sorted(self.schemes, key=["station", "cluster", "holdout", "time", "random"].index)
+        return sorted(
+            self.schemes,
+            key=["station", "spatial", "basin", "cluster", "holdout", "time", "random"].index,
+        )
 
     def draws(self) -> list[tuple[Scheme, int]]:
         """Each scheme and repeat, counted from 1."""
-        once = ("time", "holdout")
+        once = ("spatial", "basin", "time", "holdout")
         return [(s, r + 1) for s in self.schemes for r in range(1 if s in once else self.repeats)]

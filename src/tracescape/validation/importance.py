@@ -108,6 +108,10 @@ def _ranked(method: str, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _shuffled(samples: Samples, columns: list[int], random: np.random.Generator) -> Samples:
-    x = np.array(samples.x)
-    x[:, columns] = x[:, columns][random.permutation(len(x))]
-    return replace(samples, x=x)
+    order, names = random.permutation(len(samples)), [samples.names[i] for i in columns]
+
+    def mixed(table: NDArray, of: tuple[str, ...]) -> NDArray:
+        return np.where(np.isin(of, names), table[order], table)
+
+    normals = None if samples.normal_x is None else mixed(samples.normal_x, samples.normal_names)
+    return replace(samples, x=mixed(samples.x, samples.names), normal_x=normals)

@@ -1,0 +1,32 @@
+"""Prepare the predictors that a scenario changes."""
+
+from pathlib import Path
+
+from tracescape import store
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.grids.network import FlowNetwork
+from tracescape.job import run_rule
+from tracescape.maps.scenarios import changed_layers
+from tracescape.study.analysis import Change
+from tracescape.study.grids import Imputation, Predictor
+from tracescape.study.time import Time
+
+
+def main(
+    layers: list[Path],
+    grid: Path,
+    network: Path | None,
+    changes: dict[str, Change],
+    predictors: dict[str, Predictor],
+    time: Time | None,
+    imputation: Imputation,
+    changed: Path,
+) -> None:
+    base, cells = store.load_all(Layer, layers), store.load(Grid, grid)
+    rivers = store.load(FlowNetwork, network) if network else None
+    store.save(changed_layers(changes, predictors, base, cells, rivers, time, imputation), changed)
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,42 @@
+"""Measure how unlike the training rows a range of cells is, in all periods."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tracescape import store
+from tracescape.folds.block import Block
+from tracescape.folds.samples import Samples
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.job import run_rule
+from tracescape.maps.applicability import study_applicability
+from tracescape.maps.cube import Limit, Piece
+from tracescape.maps.prediction import with_changes
+from tracescape.periods import periods
+from tracescape.plan.blocks import parse_range
+from tracescape.study.time import Time
+
+
+def main(
+    cells: str,
+    samples: Path,
+    importance: Path,
+    grid: Path,
+    layers: list[Path],
+    changed: Path | None,
+    time: Time | None,
+    seed: int,
+    block: Path,
+) -> None:
+    area = study_applicability(store.load(Samples, samples), importance, seed)
+    changes, own = store.load(list, changed) if changed else [], parse_range(cells)
+    predictors, times = with_changes(store.load_all(Layer, layers), changes), periods(time)
+    index = area.dissimilarity(Block.of_cells(predictors, store.load(Grid, grid), own, times))
+    by_period, no_distance = np.ascontiguousarray(index.T), np.empty(0, np.float32)
+    piece = Piece(np.arange(len(times)), own.start, by_period, Limit(area.threshold), no_distance)
+    store.save([piece], block)
+
+
+if __name__ == "__main__":
+    run_rule(main)

@@ -1,0 +1,75 @@
+"""Intervals of annual and long-term means.
+
+Bounds cannot be averaged: noise cancels over time, and a place's own offset does not. So held-out
+stations' records are averaged as the map is, and the errors of those means are calibrated.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tracescape.grids.layer import Layer
+from tracescape.maps.cube import Cube
+from tracescape.models.calibration import Calibration, Field
+from tracescape.models.transform import Transform
+from tracescape.periods import year_of
+from tracescape.study.target import TransformName
+
+BOUNDS: tuple[Field, ...] = ("lower", "upper", "sd")
+_LEAST_MEANS, _CHECK_FOLDS = 20, 5
+
+
+@dataclass(frozen=True)
+class MeanErrors:
+    calibration: Calibration
+    coverage: float  # of stations' means, by intervals that other stations calibrated
+
+    def bounds(self, means: NDArray, km: NDArray) -> dict[str, NDArray]:
+        scores = self.calibration.transform.forward(means)
+        return {str(field): self.calibration.values(scores, field, km) for field in BOUNDS}
+
+
+def mean_errors(
+    cube: Cube, amounts: Layer | None, transform: TransformName, by_year: bool
+) -> MeanErrors:
+    """From the fuller half of the records, since a short one's mean is noisier than the map's."""
+    table = _held_out(cube, amounts)
+    groups = table.groupby(["near", "site", *["year"] * by_year])
+    sums, counts = groups[["observed", "predicted", "km", "weight"]].sum(), groups.size()
+    means = sums.div(sums.weight, axis=0).reset_index()
+    if len(means) >= 4 * _LEAST_MEANS:
+        means = means[counts.to_numpy() >= min(counts.median(), 0.75 * counts.max())]
+    scale = Transform.fit(transform, means.observed.to_numpy())
+
+    def calibrated(rows: pd.DataFrame) -> Calibration:
+        observed, scores = (scale.forward(rows[c].to_numpy()) for c in ("observed", "predicted"))
+        km, near, site = (rows[column].to_numpy() for column in ("km", "near", "site"))
+        return Calibration.of(scale, scores, observed - scores, km, near, site)
+
+    fold, inside = np.unique(means.site, return_inverse=True)[1] % _CHECK_FOLDS, []
+    for k in np.unique(fold) if means.site.nunique() >= _LEAST_MEANS else ():
+        unseen = means[(fold == k) & means.near]
+        ends = MeanErrors(calibrated(means[fold != k]), 0).bounds(
+            unseen.predicted.to_numpy(), unseen.km.to_numpy()
+        )
+        inside += list(unseen.observed.between(ends["lower"], ends["upper"]))
+    return MeanErrors(calibrated(means), float(np.mean(inside)) if inside else np.nan)
+
+
+def _held_out(cube: Cube, amounts: Layer | None) -> pd.DataFrame:
+    """In the target's unit, each value already times its weight."""
+    tables = []
+    for piece in cube.pieces:
+        if held := piece.held_out:
+            assert isinstance(piece.calibration, Calibration)
+            weight = np.fmax(amounts.at(held.cell, held.time), 1e-9) if amounts else 1.0
+            columns = {"near": held.near, "site": held.site, "year": year_of(held.time)}
+            columns |= {
+                "observed": weight * piece.calibration.transform.inverse(held.observed),
+                "predicted": weight * piece.calibration.values(held.scores, "mean", held.km),
+                "km": weight * held.km,
+            }
+            tables.append(pd.DataFrame(columns).assign(weight=weight))
+    return pd.concat(tables)

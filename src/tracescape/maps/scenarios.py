@@ -1,0 +1,82 @@
+"""What the map would be with other predictors, by the same fitted model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tracescape.errors import UserError
+from tracescape.grids.derived import derive_layer
+from tracescape.grids.grid import Grid
+from tracescape.grids.layer import Layer
+from tracescape.grids.network import FlowNetwork
+from tracescape.grids.predictors import prepare_layer
+from tracescape.grids.upstream import upstream_layer
+from tracescape.grids.writing import grid_file, write_geotiff
+from tracescape.maps.cube import Cube
+from tracescape.parallel import chunks
+from tracescape.periods import periods
+from tracescape.study.analysis import Change
+from tracescape.study.grids import Imputation, Predictor
+from tracescape.study.target import Target
+from tracescape.study.time import Time
+
+
+def changed_layers(
+    changes: Mapping[str, Change],
+    predictors: Mapping[str, Predictor],
+    base: Sequence[Layer],
+    grid: Grid,
+    network: FlowNetwork | None,
+    time: Time | None,
+    imputation: Imputation,
+) -> list[Layer]:
+    """The changed predictors, their upstream twins, and what is derived from them."""
+    known = {layer.name: layer for layer in base}
+    changed: dict[str, Layer] = {}
+    for name, change in changes.items():
+        predictor = change.applied_to(predictors[name])
+        own = [known[name], *([known[f"{name}_upstream"]] if predictor.upstream else [])]
+        if change.files():
+            own = [prepare_layer(name, predictor, grid, time, imputation)]
+            if network and predictor.upstream:
+                own.append(upstream_layer(name, predictor, network, time, imputation))
+            if own[0].class_names != known[name].class_names:
+                raise UserError(f"scenarios: the new file of {name} names other classes.")
+        # Sums and means over a catchment scale as their parts do.
+        changed |= {layer.name: replace(layer, values=layer.values * change.scale) for layer in own}
+    for name, predictor in predictors.items():
+        if predictor.derive and predictor.source in changed:
+            source = changed[predictor.source]
+            changed[name] = derive_layer(name, predictor.derive, grid, time, None, source)
+    return list(changed.values())
+
+
+def write_scenario(
+    name: str,
+    cubes: tuple[Cube, Cube, Cube],
+    grid: Grid,
+    time: Time | None,
+    target: Target,
+    netcdf: Path,
+    geotiff: Path,
+) -> None:
+    """`cubes` are the study's own map, the scenario's, and the scenario's dissimilarity."""
+    (base, other, unlike), (what, unit), total = cubes, target.mapped, np.zeros(len(grid))
+    meaning = f"{what}: the scenario {name} minus the study's own map"
+    with grid_file(netcdf, grid, title=meaning) as file:
+        if time:
+            file.add_time(periods(time))
+        for part in chunks(base.periods, file.steps_at_once):
+            difference = other.read("mean", part) - base.read("mean", part)
+            for values in difference:
+                total += values
+            for field, values, long_name, units in (
+                ("prediction", other.read("prediction", part), f"predicted {what}", unit),
+                ("difference", difference, meaning, unit),
+                ("applicable", unlike.read("applicable", part) > 0, "applicable", "1"),
+            ):
+                shown = values if time else values[0]
+                file.write(field, shown, part.start, long_name=long_name, units=units)
+    write_geotiff(geotiff, grid, total / base.periods, meaning, unit)

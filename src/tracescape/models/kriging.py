@@ -1,0 +1,146 @@
+"""Simple kriging of residuals from the nearest sites that have a value, period by period."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from tracescape.parallel import chunks, map_threads
+
+_TUNING_VALUES = 4000
+_FACTORS = {"range_km": 2.5, "nugget": 2.5, "relief": 4.0}
+
+
+@dataclass(frozen=True)
+class Kriging:
+    """Correlation falls exponentially with distance, on a short scale and a long one."""
+
+    places: NDArray  # site × (x, y, z, elevation), in km
+    values: NDArray  # site × period, NaN where a site has none
+    noise: NDArray  # by site, as a multiple of the nugget
+    neighbours: int
+    range_km: float = 100.0
+    nugget: float = 0.5  # as a share of the correlated variance
+    relief: float = 50.0  # km of distance that a km of height counts as
+
+    def predict(self, places: NDArray, periods: NDArray, threads: int = 1) -> NDArray:
+        """`periods[place or 1, period]` are columns of `values`, or -1 for one that it lacks."""
+        periods = np.broadcast_to(periods, (len(places), periods.shape[1]))
+        parts = map_threads(
+            lambda p: self._krige(places[p], periods[p], 0), chunks(len(places), 2048), threads
+        )
+        return np.vstack(parts)
+
+    def left_out(self, sites: NDArray | None = None) -> NDArray:
+        """Each of the sites' values, from the other sites alone. It is 0 where there is no
+        value."""
+        sites = np.arange(len(self.values)) if sites is None else sites
+        periods = np.where(np.isnan(self.values[sites]), -1, np.arange(self.values.shape[1]))
+        return self._krige(self.places[sites], periods, 1)
+
+    def tuned(self, seed: int) -> "Kriging":
+        """Steps along each parameter for as long as the error at left-out sites falls."""
+        order = np.random.default_rng(seed).permutation(len(self.values))
+        counts = (~np.isnan(self.values)).sum(axis=1)
+        sites = order[: max(np.searchsorted(counts[order].cumsum(), _TUNING_VALUES), 150)]
+        weights = (1 / self.noise / np.sqrt(counts.clip(min=1)))[sites, None]
+
+        def error(candidate: Kriging) -> float:
+            return float(np.nansum(weights * (candidate.left_out(sites) - self.values[sites]) ** 2))
+
+        spacing = np.median(KDTree(self.places[:, :3]).query(self.places[:, :3], [2])[0])
+        best = replace(self, range_km=float(np.clip(4 * spacing, 1e-3, 2000)))
+        least = error(best)
+        names = [name for name in _FACTORS if name != "relief" or np.ptp(self.places[:, 3])]
+        for _, name, direction in product(range(2), names, (1, -1)):
+            for _ in range(3):
+                trial = replace(best, **{name: getattr(best, name) * _FACTORS[name] ** direction})
+                if not (tried := error(trial)) < least * 0.999:
+                    break
+                best, least = trial, tried
+        return best
+
+    @cached_property
+    def _scale(self) -> NDArray:
+        return np.array([1, 1, 1, self.relief]) / self.range_km
+
+    def _krige(self, places: NDArray, periods: NDArray, skipped: int) -> NDArray:
+        # Enough candidates that most periods find their neighbours among them.
+        count = int(
+            min(self.neighbours / np.mean(~np.isnan(self.values)), 128, len(self.values) - skipped)
+        )
+        sites, points = np.array(self.places * self._scale), places * self._scale
+        if count < 1:
+            return np.zeros(periods.shape)
+        nearest = KDTree(sites).query(points, np.arange(count) + 1 + skipped)[1]
+        arrays = (np.array(self.values), self.noise * self.nugget, np.array(periods))
+        return _solve(sites, points, nearest, *arrays, self.neighbours)
+
+
+@numba.njit(cache=True, fastmath=True, inline="always")
+def _correlation(one: NDArray, other: NDArray) -> float:
+    distance = np.sqrt(
+        (one[0] - other[0]) ** 2
+        + (one[1] - other[1]) ** 2
+        + (one[2] - other[2]) ** 2
+        + (one[3] - other[3]) ** 2
+    )
+    far = np.exp(-distance / 4)
+    return 0.5 * (far + far**4)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp"})
+def _solve(
+    sites: NDArray,
+    points: NDArray,
+    nearest: NDArray,
+    values: NDArray,
+    noise: NDArray,
+    periods: NDArray,
+    most: int,
+) -> NDArray:
+    """Cholesky's rows are built one neighbour at a time, and kept while the next period has the
+    same."""
+    result, candidates = np.zeros(periods.shape), nearest.shape[1]
+    between, to_point = np.empty((candidates, candidates)), np.empty(candidates)
+    factor, used = np.empty((most, most)), np.empty(most, np.int64)
+    weights, whitened = np.empty(most), np.empty(most)
+    for p in range(len(points)):
+        between[:], built = -1.0, 0
+        for c in range(candidates):
+            to_point[c] = _correlation(points[p], sites[nearest[p, c]])
+        for t in range(periods.shape[1]):
+            row = 0
+            for c in range(candidates if periods[p, t] >= 0 else 0):
+                site = nearest[p, c]
+                value = values[site, periods[p, t]]
+                if value != value:
+                    continue
+                if row >= built or used[row] != c:
+                    used[row], built = c, row + 1
+                    rest, weight = 1.0 + noise[site], to_point[c]
+                    for j in range(row):
+                        if between[c, used[j]] < 0:
+                            between[c, used[j]] = _correlation(
+                                sites[site], sites[nearest[p, used[j]]]
+                            )
+                        entry = between[c, used[j]]
+                        for k in range(j):
+                            entry -= factor[row, k] * factor[j, k]
+                        factor[row, j] = entry = entry * factor[j, j]
+                        rest -= entry * entry
+                        weight -= entry * weights[j]
+                    factor[row, row] = 1 / np.sqrt(rest)  # kept as its inverse
+                    weights[row] = weight * factor[row, row]
+                for j in range(row):
+                    value -= factor[row, j] * whitened[j]
+                whitened[row] = value * factor[row, row]
+                result[p, t] += weights[row] * whitened[row]
+                row += 1
+                if row == most:
+                    break
+    return result

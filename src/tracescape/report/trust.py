@@ -1,0 +1,92 @@
+"""What the report says of where the maps can be trusted, and of scenarios."""
+
+import numpy as np
+import rasterio
+from matplotlib.figure import Figure
+
+from tracescape.grids.zones import whole_area
+from tracescape.report import map_figures
+from tracescape.report.findings import Findings
+from tracescape.report.parts import Section, shown
+from tracescape.report.style import GREY, panels
+from tracescape.validation.trend_skill import LEAST_STATIONS, skill
+
+
+def add_distances(found: Findings, section: Section) -> None:
+    if found.map_scheme:
+        section.text(
+            f"`{found.map_scheme}` describes the map best: its held-out stations lie about as far "
+            "from training as the map's cells do from a station."
+        )
+    names = {
+        "median_km": "median (km)",
+        "p90_km": "90% within (km)",
+        "mismatch_km": "mismatch (km)",
+    }
+    section.table(
+        found.table("validation/distances")[["scheme", *names]].rename(columns=names),
+        "Distances to the nearest training station. The mismatch is the Wasserstein distance from "
+        "the map's.",
+    )
+
+
+def add_uncertainty(found: Findings, section: Section) -> None:
+    summary = found.summary(found.study.first_model)
+    if "sd" in summary.maps:
+        measured = ", ".join(
+            f"{share:.0%} of {span} means"
+            for span, share in summary.coverage.items()
+            if not np.isnan(share)
+        )
+        section.figure(
+            map_figures.sd_map(found),
+            "The standard deviation of the error in that map."
+            + f" At held-out stations, the 90% intervals hold {measured}." * bool(measured),
+        )
+    for limit in found.study.summaries.limits:
+        section.figure(
+            map_figures.chance_map(found, summary.maps[f"above_{limit:g}"]),
+            f"The chance of {limit:g} {found.unit} or more, averaged over the periods.",
+        )
+
+
+def add_trend_skill(found: Findings, section: Section) -> None:
+    slopes = found.table("validation/trend_skill") if found.schemes else None
+    if slopes is not None:
+        slopes = slopes[slopes.model == found.study.first_model]
+    if slopes is None or len(slopes) < LEAST_STATIONS:
+        section.text("Too few long records were held out to tell whether the model finds trends.")
+        return
+    correlation, agreeing = skill(slopes)
+    section.figure(
+        _slopes_figure(found, slopes.observed_slope.to_numpy(), slopes.predicted_slope.to_numpy()),
+        f"Trend skill at {len(slopes):,} long-running stations that the model had not seen. The "
+        f"slopes agree in sign at {agreeing:.0%}, and their rank correlation is {correlation:.2f}."
+        + " The trend map says little about where trends differ."
+        * (correlation < 0.3),
+    )
+
+
+def add_scenarios(found: Findings, section: Section) -> None:
+    for name in found.study.scenarios:
+        with rasterio.open(found.folder / f"scenarios/{name}.difference.tif") as file:
+            difference = file.read(1).ravel()[found.grid.cells]
+        section.figure(
+            map_figures.difference_map(found, difference),
+            f"The scenario {name} changes the mean by "
+            f"{shown(whole_area(found.grid).mean(difference))} {found.unit}. This is association "
+            "in the data, not cause.",
+        )
+
+
+def _slopes_figure(found: Findings, observed: np.ndarray, predicted: np.ndarray) -> Figure:
+    figure, (panel,) = panels(1, 3.2)
+    reach = 1.1 * np.quantile(np.abs([observed, predicted]), 0.98) or 1
+    panel.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+    panel.scatter(observed.clip(-reach, reach), predicted.clip(-reach, reach), 10, clip_on=False)
+    panel.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect=1)
+    panel.set(
+        xlabel=f"observed slope ({found.unit} a year)",
+        ylabel=f"predicted slope ({found.unit} a year)",
+    )
+    return figure

@@ -1,0 +1,35 @@
+"""Whether a model finds the trends of stations that it has not seen."""
+
+import numpy as np
+import pandas as pd
+
+LEAST_YEARS, LEAST_STATIONS = 8, 5
+_COLUMNS = ["model", "station", "years", "observed_slope", "predicted_slope"]
+
+
+def station_slopes(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Sen's slope of annual anomalies, observed and held out, on the same dates.
+
+    Stations need eight years, or all of a shorter study's from five on.
+    """
+    schemes = [s for s in ("station", "spatial", "basin") if (predictions.scheme == s).any()]
+    rows = predictions[predictions.scheme.isin(schemes[:1]) & (predictions.repeat == 1)]
+    rows = rows.assign(observed=rows.get("exceeds", rows.observed)).dropna(subset="time")
+    values, keys = ["observed", "predicted"], [rows.model, rows.station]
+    anomalies = rows[values] - rows.groupby([*keys, rows.time.dt.month])[values].transform("mean")
+    annual = anomalies.groupby([*keys, rows.time.dt.year]).mean()
+    least, slopes = np.clip(rows.time.dt.year.nunique(), 5, LEAST_YEARS), []
+    for (model, station), series in annual.groupby(level=[0, 1]):
+        if len(series) >= least:
+            years, table = series.index.get_level_values(2).to_numpy(), series.to_numpy()
+            early, late = np.triu_indices(len(years), 1)
+            pairs = (table[late] - table[early]) / (years[late] - years[early])[:, None]
+            slopes.append((model, station, len(years), *np.median(pairs, axis=0)))
+    return pd.DataFrame(slopes, columns=_COLUMNS)
+
+
+def skill(slopes: pd.DataFrame) -> tuple[float, float]:
+    """The rank correlation of the slopes, and the share whose signs agree."""
+    observed, predicted = slopes.observed_slope, slopes.predicted_slope
+    correlation = observed.rank().corr(predicted.rank()) if predicted.nunique() > 1 else 0.0
+    return correlation, float(np.mean(np.sign(observed) == np.sign(predicted)))

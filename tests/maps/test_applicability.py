@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+import pytest
+import rasterio
+from builders import grid_of, samples_of
+from scipy.spatial.distance import cdist, pdist
+
+from tracescape.folds.block import Block
+from tracescape.grids.layer import Layer
+from tracescape.maps.applicability import Applicability
+
+MONTHS = np.arange("2019-01", "2021-01", dtype="datetime64[M]").astype("datetime64[D]")
+
+
+def test_cookfarm_equals_cast(data):
+    folder, names = data / "answers/cookfarm", ["DEM", "NDRE.Sd", "TWI"]
+    training = pd.read_csv(folder / "training_points.csv")[names].to_numpy()
+    with rasterio.open(folder / "predictors_2012-03-25.tif") as file:
+        bands = file.read([file.descriptions.index(name) + 1 for name in names], masked=True)
+    cells = bands.filled(np.nan).reshape(3, -1).T
+    cells, rows = cells[~np.isnan(cells).any(axis=1)], np.arange(len(training))
+    area = Applicability.fit(samples_of(training, rows), {}, rows)
+    assert area.threshold == pytest.approx(0.52872, abs=1e-5)
+    index = area.dissimilarity(samples_of(cells, cells[:, 0]).block())
+    assert (index <= area.threshold).sum() == 3377
+
+
+@pytest.mark.parametrize("weights", [[1, 2, 3, 0.5], [0, 0, 1, 1], [1, 1, 0, 0]])
+def test_cells_and_months_equal_a_search_of_every_row(weights):
+    random, grid = np.random.default_rng(0), grid_of((0, 0, 8, 8))
+    shapes = [(1, "static"), (1, "static"), (12, "normal"), (24, "periodic")]
+    layers = [
+        Layer(f"x{i}", random.normal(size=(64, steps)).astype(np.float32), cadence, MONTHS)
+        for i, (steps, cadence) in enumerate(shapes)
+    ]
+    cell, time = random.integers(6, size=600), random.choice(MONTHS, 600)
+    x = np.column_stack([layer.at(cell, time) for layer in layers])
+    area = Applicability.fit(
+        samples_of(x, cell, cell, time), {f"x{i}": w for i, w in enumerate(weights)}, cell % 3
+    )
+    block, scale = (
+        Block.of_cells(layers, grid, slice(None), MONTHS),
+        weights / x.std(axis=0, ddof=1),
+    )
+    expected = cdist(block.table() * scale, x * scale).min(axis=1) / pdist(x * scale).mean()
+    np.testing.assert_allclose(area.dissimilarity(block).ravel(), expected, atol=1e-5)
+
+
+def test_classes_have_no_order_and_a_new_one_is_outside():
+    random = np.random.default_rng(0)
+    x = np.column_stack([random.choice([1, 2, 90], 200), random.random(200)])
+    area = Applicability.fit(samples_of(x, x[:, 0], categorical=[0]), {}, np.arange(200) % 5)
+    new = samples_of(np.array([[90, x[x[:, 0] == 90][0, 1]], [3, 0.5], [50, 0.5]]), [0, 0, 0])
+    known, near_code, far_code = area.dissimilarity(new.block())[:, 0]
+    assert known == 0
+    assert near_code == far_code > area.threshold

@@ -1,0 +1,100 @@
+# Folds that keep places apart, the area of applicability, and scenarios.
+
+
+rule draw_folds:
+    input:
+        samples="{study}/work/samples.joblib",
+        grid="{study}/work/grid.joblib",
+        network=lambda w: f"{w.study}/work/network.joblib" if w.scheme == "basin" else [],
+    output:
+        drawn="{study}/work/folds/{scheme}.joblib",
+    log:
+        "{study}/work/logs/draw_folds/{scheme}.log",
+    conda:
+        "../../envs/models.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1),
+    params:
+        folds=setting("validation.folds"),
+        seed=setting("seed"),
+        fingerprint=fingerprint("draw_folds"),
+    script:
+        "../../scripts/draw_folds.py"
+
+
+rule measure_dissimilarity:
+    input:
+        samples="{study}/work/samples.joblib",
+        importance="{study}/importance.csv",
+        grid="{study}/work/grid.joblib",
+        layers=layers,
+        changed=changed_layers,
+    output:
+        block="{study}/work/dissimilarity/{scenario}/{cells}.joblib",
+    log:
+        "{study}/work/logs/measure_dissimilarity/{scenario}/{cells}.log",
+    conda:
+        "../../envs/models.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1),
+    params:
+        time=setting("time"),
+        seed=setting("seed"),
+        fingerprint=fingerprint("measure_dissimilarity"),
+    script:
+        "../../scripts/measure_dissimilarity.py"
+
+
+rule change_predictors:
+    input:
+        raw=raw("scenarios.{scenario}"),
+        layers=lambda w: [layer(w, name) for name in RUN.studies[w.study].layers],
+        grid="{study}/work/grid.joblib",
+        network=work(
+            "network.joblib", when=lambda study: any(p.upstream for p in study.predictors.values())
+        ),
+    output:
+        changed="{study}/work/layers/{scenario}/changed.joblib",
+    log:
+        "{study}/work/logs/change_predictors/{scenario}.log",
+    wildcard_constraints:
+        scenario=r"(?!base/)[\w\-]+",
+    conda:
+        "../../envs/geo.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(2000),
+    params:
+        changes=setting("scenarios.{scenario}"),
+        predictors=setting("predictors"),
+        time=setting("data_time"),
+        imputation=setting("imputation"),
+        fingerprint=fingerprint("change_predictors", "scenarios.{scenario}"),
+    script:
+        "../../scripts/change_predictors.py"
+
+
+rule map_scenario:
+    input:
+        base=blocks,
+        blocks=lambda w: by_cells(w, f"blocks/{w.scenario}/{RUN.studies[w.study].first_model}"),
+        dissimilarity=dissimilarity,
+        grid="{study}/work/grid.joblib",
+    output:
+        netcdf="{study}/scenarios/{scenario}.nc",
+        geotiff="{study}/scenarios/{scenario}.difference.tif",
+    log:
+        "{study}/work/logs/map_scenario/{scenario}.log",
+    conda:
+        "../../envs/geo.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000),
+    params:
+        time=setting("time"),
+        target=setting("target"),
+        fingerprint=fingerprint("map_scenario"),
+    script:
+        "../../scripts/map_scenario.py"
