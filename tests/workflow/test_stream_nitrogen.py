@@ -11,6 +11,19 @@ from tracescape.bundle import RECIPES
 from tracescape.demo.stream_nitrogen import generate
 
 
+def check_against_new_samples(folder, model, truth):
+    """New samples everywhere, with the generator's offset for each place and noise for each
+    visit."""
+    maps, random = xr.load_dataset(folder / f"maps/{model}.nc"), np.random.default_rng(0)
+    new = truth * random.lognormal(random.normal(0, 0.3, truth.shape[1:]), 0.35, truth.shape)
+    inside = ((maps.lower <= new) & (new <= maps.upper)).where(maps.applicable == 1)
+    assert 0.85 <= inside.mean() <= 0.97
+    held = pd.read_csv(folder / "validation/predictions.csv")
+    held = held[(held.model == model) & (held.scheme == "spatial")]
+    estimate = np.abs(np.log(held.predicted / held.observed)).mean()
+    assert estimate == pytest.approx(float(abs(np.log(maps.prediction / new)).mean()), rel=0.2)
+
+
 def test_the_demo_recovers_its_truth(tmp_path):
     folder = demo(tmp_path, "stream-nitrogen")
     maps = xr.load_dataset(folder / "maps/rf.nc")
@@ -28,8 +41,10 @@ def test_the_demo_recovers_its_truth(tmp_path):
     scores = pd.read_csv(folder / "validation/metrics.csv").query(
         "metric == 'r2' and scale == 'boxcox'"
     )
-    scores = scores.set_index("scheme").value
-    assert 0.5 < scores["station"] < scores["random"]
+    scores = scores.set_index(["model", "scheme"]).value
+    assert 0.5 < scores["rf", "station"] < scores["rf", "random"]
+    for model in ("rf", "auto"):
+        check_against_new_samples(folder, model, truth.concentration)
     assert set(
         pd.read_csv(folder / "importance.csv")
         .query("level == 'group' and method == 'station'")

@@ -95,7 +95,7 @@ class Auto(Model):
 
     def _places(self, block: Block) -> NDArray:
         metres = 0 * block.lat if self.height is None else block.columns[self.height].values[:, 0]
-        return np.column_stack([to_xyz(block.lat, block.lon), np.nan_to_num(metres) / 1000])
+        return np.column_stack([to_xyz(block.lat, block.lon), np.nan_to_num(metres / 1000)])
 
     def _grow(
         self,
