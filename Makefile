@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo lint test bench reference
+.PHONY: install demo lint test test-full bench reference
 
 install: $(INSTALLED)
 
@@ -24,6 +24,10 @@ lint: install
 
 test: lint
 	$(BIN)/pytest -n auto
+
+# Needs conda and SLURM: see docs/running.md.
+test-full: test
+	$(BIN)/pytest -m slow
 
 bench: install
 	$(BIN)/python -m benchmarks

@@ -41,14 +41,13 @@ rule all:
 
 
 onstart:
-    for name, study in RUN.studies.items():
-        housekeeping.note_results(RESULTS / name, study)
+    start_run()
 
 
 onsuccess:
-    for name, study in RUN.studies.items():
-        housekeeping.remove_leftovers(RESULTS / name, study)
-        if not config.get("launcher"):
+    finish_run()
+    if not config.get("launcher"):
+        for name in RUN.studies:
             print(*housekeeping.closing_lines(RESULTS / name), sep="\n")
 
 

@@ -4,14 +4,24 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import yaml
+from builders import geotiff
+
+TRACESCAPE = Path(sys.executable).with_name("tracescape")
+
+
+def command(*words, succeeds=True, cwd=None):
+    done = subprocess.run(
+        list(map(str, words)), capture_output=True, text=True, cwd=cwd, check=False
+    )
+    assert (done.returncode == 0) == succeeds, (done.stdout + done.stderr)[-3000:]
+    return done
 
 
 def tracescape(*arguments, succeeds=True, cwd=None):
-    command = [Path(sys.executable).with_name("tracescape"), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, check=False)
-    assert (done.returncode == 0) == succeeds, (done.stdout + done.stderr)[-3000:]
-    return done
+    return command(TRACESCAPE, *arguments, succeeds=succeeds, cwd=cwd)
 
 
 def write_study(folder, **sections):
@@ -19,6 +29,38 @@ def write_study(folder, **sections):
         yaml.safe_dump({"name": "small", **sections}, sort_keys=False)
     )
     return folder / "study.yaml"
+
+
+def tiny_study(folder):
+    """Writes the files of a study that runs in seconds, and returns its sections."""
+    random = np.random.default_rng(0)
+    for name in ("rain", "soil"):
+        geotiff(folder / f"{name}.tif", random.random((6, 6)))
+    stations = (
+        pd.DataFrame(random.uniform(0, 6, (20, 2)), columns=["lat", "lon"])
+        .rename_axis("station")
+        .reset_index()
+    )
+    samples = stations.merge(
+        pd.DataFrame({"date": pd.date_range("2000", periods=36, freq="MS")}), "cross"
+    )
+    samples.assign(value=random.lognormal(size=len(samples))).to_csv(
+        folder / "samples {1}.csv", index=False
+    )
+    return {
+        "target": {"name": "<b>$N$</b>", "unit": "mg/L", "transform": "boxcox"},
+        "time": {"start": 2000, "end": 2002},
+        "grid": {"resolution": 1, "bounds": [0, 0, 6, 6]},
+        "observations": [{"path": "samples*.csv", "unit": "mg/L"}],
+        "predictors": {
+            "rain": {"path": "rain.tif"},
+            "soil": {"path": "soil.tif"},
+            "year": {"derive": "year"},
+        },
+        "models": {"rf": {"trees": 5}},
+        "validation": {"schemes": ["station"], "folds": 2},
+        "importance": {"curves": 1},
+    }
 
 
 def run(study, results, *more, cores=1):

@@ -3,10 +3,13 @@
 from pathlib import Path
 
 from tracescape.bundle import TARGETS
+from tracescape.plan import lifecycle
+from tracescape.plan.resources import schedule
 from tracescape.plan.run import Run
 
 if "RUN" not in globals():
     RUN = Run(config, Path.cwd())
+HOST_RULES = set(workflow.rules)
 
 
 report: "report/workflow.rst"
@@ -35,3 +38,15 @@ for target in TARGETS:
         input:
             [file for name in RUN.studies for file in target_files(target, name)],
         localrule: True
+
+
+schedule(set(workflow.rules) - HOST_RULES, keep_local=workflow.localrules)
+
+
+# Snakemake runs only the top Snakefile's hooks, so that is where these two are called.
+def start_run():
+    lifecycle.start(RUN, workflow)
+
+
+def finish_run():
+    lifecycle.finish(RUN, workflow)

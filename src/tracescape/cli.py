@@ -49,6 +49,9 @@ def _parser() -> argparse.ArgumentParser:
         )
         command.add_argument("--cores", default="all", metavar="N", help="default: all")
         command.add_argument(
+            "--profile", metavar="NAME", help="slurm, or a Snakemake profile of your own"
+        )
+        command.add_argument(
             "--target",
             choices=TARGETS,
             default="report",
@@ -68,7 +71,8 @@ def _parser() -> argparse.ArgumentParser:
 def _run(options: argparse.Namespace) -> None:
     import yaml
 
-    from tracescape.plan.housekeeping import closing_lines, failures
+    from tracescape.plan import lifecycle
+    from tracescape.plan.housekeeping import closing_lines, failures, will_run_jobs
     from tracescape.plan.run import Run
 
     results = options.results.expanduser().resolve()
@@ -76,7 +80,8 @@ def _run(options: argparse.Namespace) -> None:
     config = yaml.safe_load((BUNDLE / "config" / "config.yaml").read_text(encoding="utf-8"))
     settings = {"studies": studies, "results": str(results), "launcher": True}
     settings |= {"recipes": [options.recipe]} if options.recipe else {}
-    names = list(Run(config | settings, results).studies)
+    run = Run(config | settings, results)
+    names = list(run.studies)
     pairs = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
     # A second --config would replace the first, so ours join the user's own.
     extra = options.snakemake + ["--config"] * ("--config" not in options.snakemake)
@@ -84,10 +89,15 @@ def _run(options: argparse.Namespace) -> None:
     command = [sys.executable, "-m", "snakemake", "--quiet", "rules", "--cores", options.cores]
     command += ["--snakefile", str(BUNDLE / "Snakefile"), "--directory", str(results)]
     command += ["--workflow-profile", str(BUNDLE / "profiles" / "default"), options.target]
+    if options.profile:
+        shipped = BUNDLE / "profiles" / options.profile
+        command += ["--profile", str(shipped) if shipped.is_dir() else options.profile]
     if subprocess.run([*command, *extra[:at], *pairs, *extra[at:]], check=False).returncode:
         raise UserError(
             "\n\n".join(failures(results, names)) or "The run stopped; the cause is above."
         )
+    if will_run_jobs(options.snakemake):
+        lifecycle.finish_stopped(run, options.target)
     for name in names:
         print("\n".join(closing_lines(results / name)))
 

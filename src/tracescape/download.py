@@ -7,6 +7,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
+from tracescape.drafts import is_full_disk
 from tracescape.errors import UserError
 
 
@@ -20,6 +21,8 @@ def download(url: str, sha256: str, path: Path, waits: tuple[float, ...] = (0, 2
                 file.seek(0)
                 found = hashlib.file_digest(file, "sha256").hexdigest()
         except (OSError, HTTPException, ValueError) as error:
+            if is_full_disk(error):
+                raise
             problem = f"cannot be downloaded: {error}"
             continue
         if found == sha256:

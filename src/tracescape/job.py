@@ -1,16 +1,17 @@
 """The hook-up between a Snakemake rule and its script's `main`."""
 
-import shutil
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 
+from tracescape.drafts import FULL_DISK, alone, drafting, is_full_disk
 from tracescape.errors import UserError
+from tracescape.progress import reporting
 
 
 def run_rule(main: Callable[..., None], rule: Any = None) -> None:
@@ -20,30 +21,31 @@ def run_rule(main: Callable[..., None], rule: Any = None) -> None:
     """
     rule = rule or sys.modules["__main__"].snakemake
     outputs = {name: Path(path) for name, path in rule.output.items() if isinstance(path, str)}
-    drafts = {name: path.with_name(f".draft-{path.name}") for name, path in outputs.items()}
     offered = {
         **dict(rule.wildcards.items()),
         **dict(rule.params.items()),
         **dict(rule.input.items()),
-        **drafts,
-        "outputs": drafts,
         "threads": rule.threads,
     }
     log = Path(rule.log[0])
-    with log.open("w", encoding="utf-8") as stream, redirect_stderr(stream):
-        try:
-            main(**_bind(main, offered))
-            for name, draft in drafts.items():
-                draft.replace(outputs[name])
-        except UserError as error:
-            _fail(log, str(error))
-        except Exception as error:
-            traceback.print_exc()
-            _fail(log, f"{type(error).__name__}: {error}\nThe traceback is in {log.resolve()}")
-        finally:
-            for draft in drafts.values():
-                shutil.rmtree(draft, ignore_errors=True)
-                draft.unlink(missing_ok=True)
+    job = str(log.with_suffix("")).replace("/work/logs/", ": ")
+    try:
+        with (
+            reporting(job, sys.stderr),
+            alone(log.with_suffix(".lock")),
+            log.open("w", encoding="utf-8") as stream,
+            redirect_stderr(stream),
+            drafting(outputs) as drafts,
+        ):
+            log.with_suffix(".error").unlink(missing_ok=True)  # of an earlier attempt
+            main(**_bind(main, offered | drafts | {"outputs": drafts}))
+    except UserError as error:
+        _fail(log, str(error))
+    except Exception as error:
+        message = f"{type(error).__name__}: {error}\nThe traceback is in {log.resolve()}"
+        if is_full_disk(error):
+            message = FULL_DISK.format(folder=Path.cwd())
+        _fail(log, message, traceback.format_exc())
 
 
 def _bind(main: Callable[..., None], offered: dict[str, Any]) -> dict[str, Any]:
@@ -56,8 +58,12 @@ def _bind(main: Callable[..., None], offered: dict[str, Any]) -> dict[str, Any]:
     return bound
 
 
-def _fail(log: Path, message: str) -> None:
+def _fail(log: Path, message: str, details: str = "") -> None:
     """Leave the message where the end of the run finds it."""
-    print(message, file=sys.stderr)
-    log.with_suffix(".error").write_text(message, encoding="utf-8")
+    with suppress(OSError), log.open("a", encoding="utf-8") as stream:
+        print(details + message, file=stream)
+    try:
+        log.with_suffix(".error").write_text(message, encoding="utf-8")
+    except OSError:
+        print(message, file=sys.stderr)
     sys.exit(1)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from tracescape.progress import Counted
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -20,4 +22,5 @@ def map_threads(
 
 def chunks(count: int, size: int) -> list[slice]:
     size = max(size, 1)
-    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+    starts = range(0, count, size)
+    return Counted((slice(start, min(start + size, count)) for start in starts), "part")

@@ -80,4 +80,6 @@ def test_a_url_is_fetched_once_and_checked(tmp_path):
         )
         assert "resample_predictor/rain" in run(study, tmp_path / "out", "--target", "predictors")
         server.shutdown()
+    (fetched,) = tmp_path.glob(f"out/downloads/{sha256}/*")
+    fetched.write_bytes(fetched.read_bytes())
     assert run(study, tmp_path / "out", "--target", "predictors") == set()

@@ -1,5 +1,7 @@
 """A re-run does what a change calls for, no more, and ends where a clean run does."""
 
+import hashlib
+import json
 import os
 import shutil
 import signal
@@ -11,51 +13,35 @@ import pandas as pd
 import pytest
 import yaml
 from builders import geotiff
-from running import published, run, tracescape, write_study
+from running import published, run, tiny_study, tracescape, write_study
 
 from tracescape.bundle import BUNDLE
 
 
 @pytest.fixture
 def sections(tmp_path):
-    random = np.random.default_rng(0)
-    for name in ("rain", "soil"):
-        geotiff(tmp_path / f"{name}.tif", random.random((6, 6)))
-    stations = (
-        pd.DataFrame(random.uniform(0, 6, (20, 2)), columns=["lat", "lon"])
-        .rename_axis("station")
-        .reset_index()
-    )
-    samples = stations.merge(
-        pd.DataFrame({"date": pd.date_range("2000", periods=36, freq="MS")}), "cross"
-    )
-    samples.assign(value=random.lognormal(size=len(samples))).to_csv(
-        tmp_path / "samples {1}.csv", index=False
-    )
-    return {
-        "target": {"name": "<b>$N$</b>", "unit": "mg/L", "transform": "boxcox"},
-        "time": {"start": 2000, "end": 2002},
-        "grid": {"resolution": 1, "bounds": [0, 0, 6, 6]},
-        "observations": [{"path": "samples*.csv", "unit": "mg/L"}],
-        "predictors": {
-            "rain": {"path": "rain.tif"},
-            "soil": {"path": "soil.tif"},
-            "year": {"derive": "year"},
-        },
-        "models": {"rf": {"trees": 5}},
-        "validation": {"schemes": ["station"], "folds": 2},
-        "importance": {"curves": 1},
-    }
+    return tiny_study(tmp_path)
 
 
 def test_changes_rerun_what_they_touch_and_equal_a_clean_run(tmp_path, sections):
     study, results = write_study(tmp_path, **sections), tmp_path / "my results"
     run(study, results)
     assert b"<b>$N" not in (results / "small/report.html").read_bytes()
+    provenance = results / "small/provenance.json"
+    record = json.loads(written := provenance.read_text())
+    rain = hashlib.sha256((tmp_path / "rain.tif").read_bytes()).hexdigest()
+    assert record["inputs"][str(tmp_path / "rain.tif")] == rain
+    assert (record["format"], record["seed"], record["targets"]) == (1, 0, ["report"])
+    assert record["study"]["validation"]["repeats"] == 1  # a default
+    assert record["versions"]["numpy"] == np.__version__
+    provenance.rename(
+        results / "small/work/provenance.json"
+    )  # as a kill after the last job leaves it
 
     study.write_text(study.read_text() + "# a comment\n")
     (tmp_path / "rain.tif").write_bytes((tmp_path / "rain.tif").read_bytes())
     assert run(study, results) == set()
+    assert provenance.read_text() == written
 
     geotiff(tmp_path / "rain.tif", np.arange(36).reshape(6, 6))
     os.utime(tmp_path / "rain.tif", (0, 0))  # as unzip leaves it

@@ -8,7 +8,8 @@ import re
 from pathlib import Path
 
 from tracescape.plan.blocks import Plan
-from tracescape.plan.housekeeping import share_compiled_code
+from tracescape.plan.housekeeping import birthmark, share_compiled_code
+from tracescape.plan.resources import memory
 from tracescape.plan.results import (
     drastic_maps,
     report_sources,
@@ -19,6 +20,7 @@ from tracescape.plan.results import (
 from tracescape.study.models import ForestSettings
 
 share_compiled_code()
+BIRTHMARK = birthmark()
 setting, fingerprint = RUN.setting, RUN.fingerprint
 MAP_STUDIES, LOAD_STUDIES = (
     "|".join(map(re.escape, RUN.of_kind(kind))) or "(?!)" for kind in ("map", "loads")
@@ -45,13 +47,14 @@ def work(path, when=lambda study: True):
 
 
 def raw(*sections):
-    """Supplied files are ancient, since their fingerprints decide and their dates do not."""
+    """Supplied and downloaded files are ancient, since their checksums decide and not their dates."""
 
     def find(wildcards):
         files = [RUN.raw_files(section, wildcards) for section in sections]
         # Snakemake would take braces in a name for a wildcard.
         supplied = [ancient(str(f)) for own, _ in files for f in own if "{" not in str(f)]
-        return supplied + sorted({str(file) for _, made in files for file in made})
+        made = sorted({str(file) for _, made in files for file in made})
+        return [BIRTHMARK, *supplied, *(made if RUN.demos else map(ancient, made))]
 
     return find
 
@@ -95,12 +98,3 @@ def threads_to_fit(wildcards):
     model = study.models[wildcards.model]
     in_parallel = isinstance(model, ForestSettings) and not model.per_period
     return 8 if in_parallel and plan.exists() and Plan.read(plan).rows > 15_000 else 1
-
-
-def memory(base_mb, per_input_mb=0):
-    """Grows with the inputs, and doubles on each retry."""
-
-    def megabytes(wildcards, input, attempt):
-        return int(base_mb + per_input_mb * input.size_mb) * 2 ** (attempt - 1)
-
-    return megabytes

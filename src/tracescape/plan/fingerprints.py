@@ -6,17 +6,23 @@ module.
 
 import hashlib
 import json
+import platform
 import re
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from tracescape.bundle import PACKAGE
+from tracescape.bundle import BUNDLE, PACKAGE
 
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml", "xgboost": "xgboost-cpu"}
+_DISTRIBUTIONS = {
+    "sklearn": ["scikit-learn"],
+    "yaml": ["pyyaml"],
+    "xgboost": ["xgboost-cpu", "xgboost"],
+}
 _SETTLED_NS = 2 * 10**9  # a file this fresh could change again without changing its dates
 
 
@@ -42,8 +48,9 @@ class Digests:
         with file.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
         if time.time_ns() - stat.st_ctime_ns > _SETTLED_NS:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            note.write_text(f"{json.dumps(state)} {digest}\n")
+            with suppress(OSError):  # the note only saves time
+                self._folder.mkdir(parents=True, exist_ok=True)
+                note.write_text(f"{json.dumps(state)} {digest}\n")
         return digest
 
 
@@ -53,7 +60,20 @@ def code_digest(script: Path) -> str:
     they use."""
     files, libraries = imported_by(script)
     files |= {template for file in files for template in file.parent.glob(f"{file.stem}.*.j2")}
-    return _joined([*map(_text, sorted(files)), *map(library_version, sorted(libraries))])
+    versions = [*platform.python_version_tuple()[:2], *map(library_version, sorted(libraries))]
+    return _joined([*sorted(map(_text, files)), *versions])
+
+
+def package_digest() -> str:
+    """Of all the code, which tells two checkouts of one version apart."""
+    patterns = ("scripts/*.py", "workflow/**/*.smk")
+    files = [*_modules(), *(file for pattern in patterns for file in BUNDLE.glob(pattern))]
+    return _joined(sorted(map(_text, files)))
+
+
+def kernels_digest() -> str:
+    """Of the modules that numba compiles."""
+    return _joined(sorted(text for text in map(_text, _modules()) if "njit" in text))
 
 
 def imported_by(script: Path) -> tuple[set[Path], set[str]]:
@@ -70,10 +90,14 @@ def imported_by(script: Path) -> tuple[set[Path], set[str]]:
 
 @cache
 def library_version(module: str) -> str:
-    try:
-        return metadata.version(_DISTRIBUTIONS.get(module, module))
-    except metadata.PackageNotFoundError:
-        return ""  # the standard library, or one that only a conda env has
+    for name in _DISTRIBUTIONS.get(module, [module]):
+        with suppress(metadata.PackageNotFoundError):
+            return metadata.version(name)
+    return ""  # the standard library, or one that only a conda env has
+
+
+def _modules() -> list[Path]:
+    return [file for file in PACKAGE.rglob("*.py") if not file.is_relative_to(PACKAGE / "bundle")]
 
 
 @cache

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,11 +13,14 @@ from typing import IO
 
 import platformdirs
 
+from tracescape.drafts import FULL_DISK, drafting, is_full_disk, require_room
 from tracescape.errors import UserError
+from tracescape.plan.fingerprints import kernels_digest
 from tracescape.plan.results import results_of
 from tracescape.study.loads import LoadStudy
 from tracescape.study.study import Study
 
+# Goes up when a result's name, columns or variables change in a way that breaks its readers.
 FORMAT_VERSION = 1
 
 
@@ -24,6 +28,7 @@ def will_run_jobs(arguments: Sequence[str]) -> bool:
     """Snakemake has not yet said so while it parses. A mere look must not disturb a running
     study."""
     looks = r"-[pq]*n[pq]*|--(dry-?run|lint|list.*|dag|(rule|file)graph|.*summary|report)"
+    looks += r"|-h|--(help|version|conda-create-envs-only)"
     return not any(re.fullmatch(looks, argument.partition("=")[0]) for argument in arguments)
 
 
@@ -32,16 +37,30 @@ def claim(results: Path, names: Iterable[str]) -> None:
     not."""
     for name in names:
         _lock(results / name / "work" / "lock")
+        _listed(results / name)  # refuses a newer format
         for error in _errors(results, name):
             error.unlink()
     shutil.rmtree(results / ".snakemake" / "locks", ignore_errors=True)
 
 
 def share_compiled_code() -> None:
-    """Jobs compile each kernel once, and never write into the installed package."""
-    os.environ.setdefault(
-        "NUMBA_CACHE_DIR", str(platformdirs.user_cache_path("tracescape") / "numba")
-    )
+    """Jobs compile each kernel once, and never write into the installed package. The folder follows
+    the code, since numba misses an edit to a kernel that another module's kernel calls."""
+    folder = platformdirs.user_cache_path("tracescape") / "numba" / kernels_digest()[:16]
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(folder))
+
+
+def birthmark() -> str:
+    """A file as old as Snakemake's records, for the jobs that read raw files to depend on.
+
+    Results that were copied without those records are older than it, and so are made again.
+    Snakemake would otherwise take them for current, whatever has changed.
+    """
+    path = Path(".snakemake", "tracescape")
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    return str(path)
 
 
 def note_results(folder: Path, study: Study | LoadStudy) -> None:
@@ -61,8 +80,16 @@ def remove_leftovers(folder: Path, study: Study | LoadStudy) -> None:
 
 def failures(results: Path, names: Iterable[str]) -> list[str]:
     """The messages of the jobs that failed in the last run."""
+    try:
+        require_room(results)
+    except OSError as error:
+        if is_full_disk(error):  # then jobs could leave no message
+            return [FULL_DISK.format(folder=results)]
     messages = (
-        f"{name}: {e.read_text(encoding='utf-8')}" for name in names for e in _errors(results, name)
+        f"{name}: {text}"
+        for name in names
+        for file in _errors(results, name)
+        if (text := file.read_text(encoding="utf-8"))
     )
     return list(dict.fromkeys(messages))
 
@@ -79,6 +106,12 @@ def closing_lines(folder: Path) -> list[str]:
     return [*lines, f"Results: {folder}"]
 
 
+def write_json(path: Path, content: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with drafting({"file": path}) as drafts:
+        drafts["file"].write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+
+
 @cache
 def _lock(path: Path) -> IO[str]:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -89,6 +122,8 @@ def _lock(path: Path) -> IO[str]:
         raise UserError(
             f"Another run is working in {path.parents[1]}. Wait for it, or stop it."
         ) from None
+    except OSError:
+        print(f"Warning: {path} cannot be locked, so start one run at a time.", file=sys.stderr)
     return file
 
 
@@ -102,14 +137,16 @@ def _errors(results: Path, name: str) -> list[Path]:
 
 
 def _listed(folder: Path) -> set[str]:
-    path = folder / "manifest.json"
-    return set(json.loads(path.read_text(encoding="utf-8"))["files"]) if path.exists() else set()
+    if not (path := folder / "manifest.json").exists():
+        return set()
+    manifest = json.loads(path.read_text(encoding="utf-8"))
+    if manifest["format"] > FORMAT_VERSION:
+        raise UserError(
+            f"{folder} holds results in format {manifest['format']}, and this Tracescape writes "
+            f"format {FORMAT_VERSION}. Upgrade it, or choose another results folder."
+        )
+    return set(manifest["files"])
 
 
 def _write_manifest(folder: Path, files: set[str]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / ".draft-manifest.json"
-    draft.write_text(
-        json.dumps({"format": FORMAT_VERSION, "files": sorted(files)}, indent=1), encoding="utf-8"
-    )
-    draft.replace(folder / "manifest.json")
+    write_json(folder / "manifest.json", {"format": FORMAT_VERSION, "files": sorted(files)})

@@ -86,6 +86,12 @@ class Run:
 
         return digest
 
+    def checksums(self, name: str) -> dict[str, str]:
+        """Of every file that the user supplies to a study."""
+        files = [] if self.demos else named_files(self.studies[name])
+        supplied = with_sidecars([file for file in files if file.is_absolute()])
+        return {str(file): self._digests.of_file(file) for file in supplied}
+
     def url(self, wildcards: Wildcards) -> str:
         sections = file_sections(list(self.studies.values()))
         return next(str(s.url) for s in sections if str(s.sha256).lower() == wildcards.sha256)

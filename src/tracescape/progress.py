@@ -1,0 +1,51 @@
+"""Signs of life from a long job."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO, TypeVar
+
+Item = TypeVar("Item")
+
+_positions: dict[object, str] = {}  # of the loops under way, outermost first
+
+
+class Counted(list[Item]):
+    """A list that tells `reporting` how far a loop over it has come."""
+
+    def __init__(self, items: Iterable[Item], noun: str) -> None:
+        super().__init__(items)
+        self._noun = noun
+
+    def __iter__(self) -> Iterator[Item]:
+        loop = object()
+        shown = len(self) > 1 and threading.current_thread() is threading.main_thread()
+        try:
+            for number, item in enumerate(super().__iter__(), 1):
+                if shown:
+                    _positions[loop] = f"{self._noun} {number} of {len(self)}"
+                yield item
+        finally:
+            _positions.pop(loop, None)
+
+
+@contextmanager
+def reporting(job: str, stream: TextIO, every: float = 30) -> Iterator[None]:
+    """Print a line now and then, so that short jobs print none."""
+    started, done = time.monotonic(), threading.Event()
+
+    def report() -> None:
+        while not done.wait(every):
+            minutes, seconds = divmod(int(time.monotonic() - started), 60)
+            parts = [f"{job}: running for {minutes}:{seconds:02}", *_positions.copy().values()]
+            with suppress(OSError):  # a closed terminal is no reason to stop
+                print(", ".join(parts), file=stream, flush=True)
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        done.set()
+        reporter.join()

@@ -1,0 +1,91 @@
+"""What surrounds each job: drafts, messages, progress and requests."""
+
+import errno
+import io
+import json
+import queue
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tracescape.errors import UserError
+from tracescape.job import run_rule
+from tracescape.parallel import chunks
+from tracescape.plan import housekeeping
+from tracescape.plan.fingerprints import Digests
+from tracescape.plan.inputs import with_sidecars
+from tracescape.plan.resources import memory, runtime
+from tracescape.progress import Counted, reporting
+
+
+@pytest.fixture
+def rule(tmp_path):
+    output, log = {"table": str(tmp_path / "table.csv")}, [tmp_path / "job.log"]
+    return SimpleNamespace(output=output, log=log, wildcards={}, params={}, input={}, threads=1)
+
+
+def test_a_job_that_fills_the_disk_leaves_no_output_and_says_why(tmp_path, rule):
+    def main(table: Path):
+        table.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(SystemExit):
+        run_rule(main, rule)
+    assert not list(tmp_path.glob("*table.csv"))
+    assert "is full. Make room" in (tmp_path / "job.error").read_text()
+
+
+def test_a_job_starts_clear_of_an_earlier_attempt(tmp_path, rule):
+    def main(table: Path):
+        with table.open("a") as file:
+            file.write("whole")
+
+    (tmp_path / ".draft-table.csv").write_text("half")
+    (tmp_path / "job.error").write_text("killed")
+    run_rule(main, rule)
+    assert (tmp_path / "table.csv").read_text() == "whole"
+    assert not (tmp_path / "job.error").exists()
+
+
+def test_a_long_job_says_how_far_it_is():
+    written = queue.Queue()
+    stream = SimpleNamespace(write=written.put, flush=lambda: None)
+    with reporting("fit", stream, every=0.01):
+        for fold in Counted([1, 2], "fold"):
+            for part in chunks(30, 10):
+                while not written.get(timeout=60).endswith(
+                    f"fold {fold} of 2, part {part.stop // 10} of 3"
+                ):
+                    pass
+    with reporting("short", quiet := io.StringIO()):
+        pass
+    assert not quiet.getvalue()
+
+
+@pytest.mark.parametrize("ask", [memory(1000), memory(1000, 10), runtime(True), runtime(False)])
+def test_requests_follow_the_inputs_and_double_on_retry(ask):
+    small, large = SimpleNamespace(size_mb=1), SimpleNamespace(size_mb=1000)
+    assert ask(None, small, 1) < ask(None, large, 1)
+    assert ask(None, large, 3) == 4 * ask(None, large, 1)
+
+
+@pytest.mark.parametrize("sidecar", ["a.prj", "a.DBF", "a.shp.aux.xml"])
+def test_a_sidecar_is_part_of_a_fingerprint(tmp_path, sidecar):
+    def digest():
+        return Digests(tmp_path / "notes").of(with_sidecars([tmp_path / "a.shp"]))
+
+    (tmp_path / "a.shp").write_text("")
+    seen = {digest()}
+    for text in "12":
+        (tmp_path / sidecar).write_text(text)
+        seen.add(digest())
+    assert len(seen) == 3
+
+
+def test_results_of_a_newer_format_are_left_alone(tmp_path):
+    (tmp_path / "s").mkdir()
+    manifest = {"format": housekeeping.FORMAT_VERSION + 1, "files": []}
+    (tmp_path / "s/manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(UserError, match="Upgrade it"):
+        housekeeping.claim(tmp_path, ["s"])
