@@ -16,3 +16,4 @@ dependencies:
   - scikit-learn=1.9
   - scipy=1.18
   - threadpoolctl=3.7
+  - sqlite>=3.45  # GDAL fails to load with the older one that is picked otherwise

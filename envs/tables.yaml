@@ -10,3 +10,4 @@ dependencies:
   - pyogrio=0.13
   - pyproj=3.8
   - python-calamine=0.6
+  - sqlite>=3.45  # GDAL fails to load with the older one that is picked otherwise
