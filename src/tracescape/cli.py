@@ -41,13 +41,18 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="list a study's problems without running it")
     init = commands.add_parser("init", help="start a study from a recipe, with synthetic files")
     demo = commands.add_parser("demo", help="run the recipes on synthetic files")
-    for command in (run, check):
+    predict = commands.add_parser("predict", help="values at your own places and dates")
+    for command in (run, check, predict):
         command.add_argument("study", type=Path, metavar="FILE", help="the study file")
-    for command in (run, demo):
+    for command in (run, demo, predict):
         command.add_argument(
             "--results", type=Path, default="results", metavar="DIR", help="default: results"
         )
         command.add_argument("--cores", default="all", metavar="N", help="default: all")
+        command.add_argument(
+            "--profile", metavar="NAME", help="slurm, or a Snakemake profile of your own"
+        )
+    for command in (run, demo):
         command.add_argument(
             "--target",
             choices=TARGETS,
@@ -58,6 +63,12 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--recipe", choices=recipes, help="default: all")
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--recipe", required=True, choices=recipes)
+    predict.add_argument("points", type=Path, metavar="TABLE", help="with lat, lon and date")
+    predict.add_argument("--model", help="default: the study's first")
+    predict.add_argument("--crs", help="of columns x and y, in place of lat and lon")
+    predict.add_argument("--date-order", choices=("dmy", "mdy", "ymd"), help="if it is ambiguous")
+    predict.add_argument("--output", type=Path, metavar="CSV", help="default: beside the table")
+    predict.set_defaults(command=_predict, recipe=None, target="maps")
     run.set_defaults(command=_run, recipe=None)
     demo.set_defaults(command=_run, study=None)
     check.set_defaults(command=_check)
@@ -68,7 +79,8 @@ def _parser() -> argparse.ArgumentParser:
 def _run(options: argparse.Namespace) -> None:
     import yaml
 
-    from tracescape.plan.housekeeping import closing_lines, failures
+    from tracescape.plan import lifecycle
+    from tracescape.plan.housekeeping import closing_lines, failures, will_run_jobs
     from tracescape.plan.run import Run
 
     results = options.results.expanduser().resolve()
@@ -76,7 +88,8 @@ def _run(options: argparse.Namespace) -> None:
     config = yaml.safe_load((BUNDLE / "config" / "config.yaml").read_text(encoding="utf-8"))
     settings = {"studies": studies, "results": str(results), "launcher": True}
     settings |= {"recipes": [options.recipe]} if options.recipe else {}
-    names = list(Run(config | settings, results).studies)
+    run = Run(config | settings, results)
+    names = list(run.studies)
     pairs = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
     # A second --config would replace the first, so ours join the user's own.
     extra = options.snakemake + ["--config"] * ("--config" not in options.snakemake)
@@ -84,12 +97,36 @@ def _run(options: argparse.Namespace) -> None:
     command = [sys.executable, "-m", "snakemake", "--quiet", "rules", "--cores", options.cores]
     command += ["--snakefile", str(BUNDLE / "Snakefile"), "--directory", str(results)]
     command += ["--workflow-profile", str(BUNDLE / "profiles" / "default"), options.target]
+    if options.profile:
+        shipped = BUNDLE / "profiles" / options.profile
+        command += ["--profile", str(shipped) if shipped.is_dir() else options.profile]
     if subprocess.run([*command, *extra[:at], *pairs, *extra[at:]], check=False).returncode:
         raise UserError(
             "\n\n".join(failures(results, names)) or "The run stopped; the cause is above."
         )
+    if will_run_jobs(options.snakemake):
+        lifecycle.finish_stopped(run, options.target)
     for name in names:
         print("\n".join(closing_lines(results / name)))
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from tracescape.maps.points import predict_points, read_points
+    from tracescape.spreadsheet import write_csv
+    from tracescape.study.loading import load_study
+
+    study, table = load_study(options.study), options.points.expanduser().resolve()
+    output = options.output or table.with_name(f"{table.stem}.predicted.csv")
+    if study.kind != "map":
+        raise UserError("`predict` needs a study of maps.")
+    if not table.is_file() or output.resolve() == table:
+        raise UserError(f"{table} must be a file, and not the output.")
+    points = read_points(table, study, options.crs, options.date_order)
+    _run(options)  # the models must be those of the study as it stands
+    folder = options.results.expanduser() / study.name
+    values = predict_points(points, study, folder, options.model or study.first_model)
+    write_csv(values, output)
+    print(f"Wrote {output}: {values.prediction.count():,} of {len(values):,} rows have a value.")
 
 
 def _check(options: argparse.Namespace) -> None:

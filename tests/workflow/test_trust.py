@@ -39,7 +39,7 @@ def world(tmp_path_factory):
         flow={"path": "flow.tif", "encoding": "esri"},
         observations=[{"path": "s.csv", "unit": "mg/L"}],
         predictors={"fertiliser": {"path": "fertiliser.tif", "upstream": "mean", "local": False}},
-        models={"line": {"estimator": "LinearRegression", "per_period": True}, "auto": None},
+        models={"line": {"type": "lasso_rf", "trees": 10, "per_period": True}, "auto": None},
         validation={"schemes": ["basin"], "folds": 3},
         summaries={"limits": [10]},
         scenarios={
@@ -56,7 +56,7 @@ def test_scenarios_follow_the_change_downstream(world):
     _, results, truth, banned = world
     for name, expected in (("less", -0.3 * truth), ("ban", banned - truth)):
         with rasterio.open(results / f"scenarios/{name}.difference.tif") as file:
-            np.testing.assert_allclose(file.read(1), expected, atol=0.05)
+            np.testing.assert_allclose(file.read(1), expected, atol=0.15)
     assert xr.load_dataset(results / "maps/line.nc").applicable.mean() > 0.7
     assert xr.load_dataset(results / "scenarios/flood.nc").applicable.mean() < 0.05
 

@@ -83,7 +83,7 @@ _SUMMARY_NAMES = (
 class Summaries(Settings):
     """Maps that average over time."""
 
-    limits: OneOrMore[float] = []
+    limits: list[float] = []
     """Values, in the target's unit, to map the chance of reaching."""
     weights: str | None = None
     """The predictor that weights each period, or `none`. Absent: `precipitation`, for a target in
