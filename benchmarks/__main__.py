@@ -9,7 +9,17 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import studies
 
-NAMES = ("prediction", "monthly", "trends", "grids", "wrtds", "loads_auto", "studies")
+NAMES = (
+    "prediction",
+    "monthly",
+    "tuning",
+    "trends",
+    "grids",
+    "reading",
+    "wrtds",
+    "loads_auto",
+    "studies",
+)
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 INTRODUCTION = """# Benchmarks
 

@@ -1,5 +1,9 @@
 """Forest prediction for every cell and month, beside scikit-learn."""
 
+import shutil
+import subprocess
+import tempfile
+
 import numpy as np
 from scipy.ndimage import gaussian_filter
 from sklearn.ensemble import RandomForestRegressor
@@ -14,6 +18,13 @@ from tracescape.study.grids import GridSettings
 from tracescape.study.time import Time
 
 TIMES = periods(Time(start=1990, end=2013))
+_RANGER = """
+train <- read.table("train"); new <- setNames(read.table("new"), names(train)[-1])
+forest <- ranger::ranger(V1 ~ ., train, num.trees = as.integer(commandArgs(TRUE)), mtry = 4,
+                         min.node.size = 1, num.threads = 1, seed = 1, verbose = FALSE)
+spent <- system.time(answer <- predict(forest, new, num.threads = 1, verbose = FALSE))
+cat(spent[["user.self"]], answer$predictions)
+"""
 
 
 def paper_layers(grid, random):
@@ -38,6 +49,17 @@ def paper_layers(grid, random):
     ]
 
 
+def by_ranger(x, y, trees, table):
+    """The CPU seconds that R's ranger takes to predict a table, and its answer."""
+    with tempfile.TemporaryDirectory() as folder:
+        np.savetxt(f"{folder}/train", np.column_stack([y, x]), "%.6g")
+        np.savetxt(f"{folder}/new", table, "%.6g")
+        command = ["Rscript", "-e", _RANGER, str(trees)]
+        printed = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
+    seconds, *values = map(float, printed.split())
+    return seconds, np.array(values)
+
+
 def run(quick):
     random = np.random.default_rng(0)
     rows, trees = (50, 20) if quick else (250, 40)
@@ -50,9 +72,8 @@ def run(quick):
     )
     x = np.column_stack([layer.at(cell, time) for layer in layers])
     y = np.tanh(x[:, [0, 1, 8, 9, 12, 13]]).sum(axis=1) + random.normal(0, 0.6, 718)[station]
-    peer = RandomForestRegressor(trees, max_features=4, random_state=0).fit(
-        x, y + random.normal(0, 0.5, len(y))
-    )
+    y += random.normal(0, 0.5, len(y))
+    peer = RandomForestRegressor(trees, max_features=4, random_state=0).fit(x, y)
     forest = pack_trees([tree.tree_ for tree in peer])
     block = Block.of_cells(layers, grid, slice(None), TIMES)
 
@@ -64,7 +85,7 @@ def run(quick):
     table = np.ascontiguousarray(block.places(cells).table())
     by_cell, in_best_order = timed(lambda: peer.predict(table), 1)
     work = f"Forest prediction, {len(grid):,} cells × 288 months, {trees} trees"
-    return [
+    results = [
         Result(
             work,
             "scikit-learn, map by map",
@@ -82,3 +103,9 @@ def run(quick):
             "peer timed on a tenth of the cells and scaled",
         ),
     ]
+    if shutil.which("Rscript"):
+        seconds, theirs = by_ranger(x, y, trees, maps[0])
+        note = "its own forest; peer timed on one month and scaled"
+        difference = np.abs(predicted[:, 0] - theirs).max()
+        results.append(Result(work, "ranger", seconds * len(TIMES), ours, difference, note))
+    return results

@@ -100,7 +100,7 @@ def test_intervals_and_spatial_folds_hold_between_clustered_stations(name):
         widening.append((upper - lower)[km > 200].mean() / (upper - lower)[km < 60].mean())
         fold = spatial_folds(samples, map_places(GRID), 5, seed)
         folds = [(fold != k, fold == k) for k in np.unique(fold)]
-        table = predict_held_out(model.sketch(None), samples, folds, seed, 1)
+        table = predict_held_out(model, samples, folds, seed, 1)
         ratios.append(
             (table.predicted - table.observed).abs().mean() / np.abs(middle - new.y).mean()
         )

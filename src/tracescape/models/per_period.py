@@ -16,10 +16,10 @@ from tracescape.seeds import derive_seed
 class PerPeriod(Model):
     def __init__(self, unfitted: Model) -> None:
         self.unfitted = unfitted
+        self.models: dict[np.datetime64, Model] = {}
 
     def fit(self, samples: Samples, seed: int, threads: int) -> None:
-        self.models: dict[np.datetime64, Model] = {}
-        self.times = samples.time
+        self.models, self.times = {}, samples.time
         self.stations = dict(zip(*np.unique(samples.time, return_counts=True), strict=True))
         for period in self.stations:
             self.models[period] = deepcopy(self.unfitted)
@@ -36,7 +36,7 @@ class PerPeriod(Model):
         return result
 
     def sketch(self) -> Model:
-        return PerPeriod(self.unfitted.sketch())
+        return PerPeriod(next(iter(self.models.values()), self.unfitted).sketch())
 
     def unseen_errors(self) -> NDArray | None:
         errors = np.full(len(self.times), np.nan)

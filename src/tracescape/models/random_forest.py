@@ -13,7 +13,7 @@ from tracescape.models.trees import Choice, TreeModel, staged_totals
 from tracescape.parallel import chunks
 from tracescape.study.models import ForestSettings
 
-SKETCH_TREES = 32
+SKETCH_TREES, _FAR_TREES = 32, 10
 
 
 class RandomForest(TreeModel):
@@ -22,6 +22,7 @@ class RandomForest(TreeModel):
 
     def __init__(self, settings: ForestSettings) -> None:
         self.settings = settings
+        self._errors: NDArray | None = None
         self.always_scores = settings.tune == "oob"  # it costs little, and can spare the sketches
 
     def shapes(self, predictors: int) -> list[list[Choice]]:
@@ -68,8 +69,10 @@ class RandomForest(TreeModel):
         return np.vstack([bags(self.seed, part, rows) == 0 for part in chunks(trees, 100)])
 
     def sketch(self) -> Model:
+        # A period's fitted forest has its errors out of bag, and is sketched only for far ones.
+        most = _FAR_TREES if self.settings.per_period and self._errors is not None else SKETCH_TREES
         return RandomForest(
-            self.settled(trees=min(max(self.settings.trees), SKETCH_TREES)).model_copy(
+            self.settled(trees=min(max(self.settings.trees), most)).model_copy(
                 update={"tune": "station"}
             )
         )

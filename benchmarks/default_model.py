@@ -1,0 +1,86 @@
+"""`auto` and the area of applicability at the stream nitrogen paper's size, beside its forest."""
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.ensemble import RandomForestRegressor
+
+from benchmarks.prediction import TIMES, paper_layers
+from benchmarks.timing import Result, timed
+from tracescape.folds.block import Block
+from tracescape.folds.samples import Samples
+from tracescape.grids.area import study_grid
+from tracescape.maps.applicability import Applicability
+from tracescape.models.fitting import Learner
+from tracescape.study.grids import GridSettings
+from tracescape.study.models import AutoSettings
+from tracescape.study.target import Target
+
+TREES, TIMED_TREES = 1000, 20
+
+
+def observed(layers, grid, random, stations=718, rows=42_794):
+    """A known function of the predictors, a smooth field that none shows, and two kinds of
+    noise."""
+    station = random.integers(stations, size=rows)
+    cell = random.choice(len(grid), stations, replace=False)[station]
+    time, lat, lon = random.choice(TIMES, rows), grid.lat[cell], grid.lon[cell]
+    x = np.column_stack([layer.at(cell, time) for layer in layers])
+    y = np.tanh(x[:, [0, 1, 8, 9, 12, 13]]).sum(axis=1) + np.sin(lat / 3) * np.cos(lon / 3)
+    y += random.normal(0, 0.6, stations)[station] + random.normal(0, 0.5, rows)
+    names, label = tuple(f"x{i}" for i in range(len(layers))), cell.astype(str)
+    return Samples(names, {}, x, y, label, cell, lat, lon, time, label)
+
+
+def run(quick):
+    random = np.random.default_rng(0)
+    grid = study_grid(GridSettings(resolution=0.25, bounds=(0, 0, 67, 12.5 if quick else 62.5)))
+    layers = paper_layers(grid, random)
+    samples = observed(layers, grid, random)
+    is_held = samples.site % 5 == 0
+    train, test = samples[~is_held], samples[is_held]
+    some = slice(len(grid) // 10)
+    block = Block.of_cells(layers, grid, some, TIMES)
+    return [
+        against_forest(train, test, block, len(grid)),
+        applicability(samples, block, len(grid)),
+    ]
+
+
+def against_forest(train, test, block, cells):
+    learner = Learner.of(AutoSettings(), Target(name="y", unit="1"), train)
+    learner.fit(train[:300], TIMES, 0, 1).predict(block.places(slice(2)), 1)
+    fitting, fitted = timed(lambda: learner.fit(train, TIMES, 0, 1), 1)
+    mapping, _ = timed(lambda: fitted.predict(block, 1), 1)
+    forest = RandomForestRegressor(TIMED_TREES, max_features=4, min_samples_split=5, random_state=0)
+    growing, _ = timed(lambda: forest.fit(train.x, train.y), 1)
+    tables = [block.periods(np.array([month])).table() for month in range(0, 288, 12)]
+    predicting, _ = timed(lambda: [forest.predict(table) for table in tables], 1)
+    ours, theirs = fitted.predict(test.block(), 1).ravel(), forest.predict(test.x)
+    errors = [np.sqrt(np.mean((values - test.y) ** 2)) for values in (ours, theirs)]
+    return Result(
+        f"`auto`, fitted to {len(train):,} rows and mapped on {cells:,} cells × 288 months",
+        "the paper's 1,000 trees in scikit-learn",
+        (growing + 120 * predicting) * TREES / TIMED_TREES,
+        fitting + 10 * mapping,
+        np.abs(ours - theirs).max(),
+        f"held-out RMSE {errors[0]:.2f} against {errors[1]:.2f}; scaled from a tenth of the cells, "
+        f"and the peer from {TIMED_TREES} trees and 24 months",
+    )
+
+
+def applicability(samples, block, cells):
+    weights = dict.fromkeys(samples.names, 0.1) | {f"x{i}": 1 for i in (0, 1, 8, 9, 12, 13)}
+    area = Applicability.fit(samples, weights, samples.site % 5)
+    area.dissimilarity(block.places(slice(2)))
+    ours, index = timed(lambda: area.dissimilarity(block), 1)
+    few = block.places(slice(200))
+    table = np.column_stack([axis.of(few).by_period().ravel() for axis in area.axes])
+    peer, distances = timed(lambda: KDTree(area.rows).query(table)[0], 1)
+    return Result(
+        f"Dissimilarity to {len(samples):,} rows, {cells:,} cells × 288 months",
+        "SciPy's k-d tree",
+        peer * cells / 200,
+        10 * ours,
+        np.abs(index[:200].ravel() - distances / area.mean_distance).max(),
+        "scaled from a tenth of the cells, and the peer from 200",
+    )
