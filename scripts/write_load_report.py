@@ -7,8 +7,8 @@ from tracescape.report.load_report import LoadReport
 from tracescape.study.loads import LoadStudy
 
 
-def main(folder: Path, settings: LoadStudy, report: Path) -> None:
-    report.write_text(LoadReport(settings, folder).render(), encoding="utf-8")
+def main(folder: Path, settings: LoadStudy, report: Path, figures: Path) -> None:
+    report.write_text(LoadReport(settings, folder).render(figures), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from tracescape.report.map_report import render
 from tracescape.study.study import Study
 
 
-def main(folder: Path, settings: Study, report: Path) -> None:
-    report.write_text(render(Findings(settings, folder)), encoding="utf-8")
+def main(folder: Path, settings: Study, report: Path, figures: Path) -> None:
+    report.write_text(render(Findings(settings, folder), figures), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,19 @@
-# One page that opens offline.
+# One page that opens offline, and its figures as files.
+
+
+include: "export.smk"
+
+
+def figures():
+    """A folder, since the results decide which figures there are."""
+    return report(
+        directory("{study}/figures"),
+        patterns=["{figure}.png"],
+        caption="../report/figure.rst",
+        category="{study}",
+        subcategory="Figures",
+        labels={"figure": "{figure}"},
+    )
 
 
 rule write_report:
@@ -6,8 +21,10 @@ rule write_report:
         results=lambda w: [f"{w.study}/{file}" for file in report_sources(RUN.studies[w.study])],
         layers=layers,
         zones=work("zones.joblib", when=lambda study: study.regions),
+        places="{study}/places.gpkg",
     output:
         report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
+        figures=figures(),
     log:
         "{study}/work/logs/write_report.log",
     conda:
@@ -31,6 +48,7 @@ rule write_load_report:
         tally="{study}/work/tally.json",
     output:
         report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
+        figures=figures(),
     log:
         "{study}/work/logs/write_load_report.log",
     wildcard_constraints:

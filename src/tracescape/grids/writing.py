@@ -12,6 +12,7 @@ import pyproj
 import rasterio
 from numpy.typing import NDArray
 
+from tracescape.grids.cf_units import unit_attributes
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.periods import Dates
@@ -63,7 +64,7 @@ class GridFile:
             )
             if is_flag:
                 attrs |= {"flag_values": np.array([0, 1], np.int8), "flag_meanings": "no yes"}
-            variable.setncatts({**attrs, "grid_mapping": "crs"})
+            variable.setncatts({**_as_cf(attrs), "grid_mapping": "crs"})
         place = slice(first_step, first_step + len(values)) if steps else slice(None)
         self._dataset[name][place] = self._grid.spread(values.astype(dtype, copy=False), fill)
 
@@ -72,7 +73,7 @@ class GridFile:
         if name in self._steps:
             return  # `month` is its own axis
         variable = self._dataset.createVariable(name, np.float32, self._steps)
-        variable.setncatts(attrs)
+        variable.setncatts(_as_cf(attrs))
         variable[:] = values
 
     def _add_axis(self, name: str, values: NDArray, attrs: Mapping[str, str]) -> None:
@@ -82,10 +83,17 @@ class GridFile:
         variable[:] = values
 
 
+def _as_cf(attrs: Mapping[str, Any]) -> dict[str, Any]:
+    others = {key: value for key, value in attrs.items() if key != "units"}
+    return others | unit_attributes(attrs.get("units", ""))
+
+
 @contextmanager
 def grid_file(path: Path, grid: Grid, **attrs: Any) -> Iterator[GridFile]:
     with netCDF4.Dataset(path, "w") as dataset:
-        dataset.setncatts({"Conventions": "CF-1.8", "source": "Tracescape", **attrs})
+        # The history has no date, so that runs give equal bytes.
+        origin = {"source": "Tracescape", "history": "Written by Tracescape"}
+        dataset.setncatts({"Conventions": "CF-1.8", **origin, **attrs})
         yield GridFile(dataset, grid)
 
 

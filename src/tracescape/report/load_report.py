@@ -9,6 +9,7 @@ import pandas as pd
 
 from tracescape.loads.metrics import ALL_RIVERS
 from tracescape.report import load_figures
+from tracescape.report.figure_files import save_figures
 from tracescape.report.page import render_page
 from tracescape.report.parts import Section, read_result, shown
 from tracescape.study.loads import LoadStudy
@@ -34,8 +35,11 @@ class LoadReport:
     study: LoadStudy
     folder: Path
 
-    def render(self) -> str:
+    def render(self, figures: Path | None = None) -> str:
+        """The page. Its figures are also saved in the folder `figures`."""
         sections = [self._loads(), self._errors(), self._trends(), self._data(), self._models()]
+        if figures:
+            save_figures(sections, figures)
         return render_page(
             self.study.title or self.study.name, self._headline(), self._cautions(), sections
         )

@@ -1,18 +1,28 @@
 """The report of a map study."""
 
+from pathlib import Path
+
 from tracescape.report.class_sections import vulnerability
 from tracescape.report.error_section import errors
+from tracescape.report.figure_files import save_figures
 from tracescape.report.findings import Findings
 from tracescape.report.input_sections import data, models
 from tracescape.report.opening import cautions, headline
 from tracescape.report.page import render_page
 from tracescape.report.sections import drivers, maps, trends
+from tracescape.report.viewer import viewer
 
 SECTIONS = (maps, errors, vulnerability, drivers, trends, data, models)
+_MOST_BYTES = 14_000_000  # with the map's library and outline, the file stays under 15 MB
+_LEAST_FOR_VIEWER = 1_000_000
 
 
-def render(found: Findings) -> str:
+def render(found: Findings, figures: Path | None = None) -> str:
+    """The page. Its figures are also saved in the folder `figures`."""
     sections = [build(found) for build in SECTIONS]
-    return render_page(
-        found.study.title or found.study.name, headline(found), cautions(found), sections
-    )
+    if figures:
+        save_figures(sections, figures)
+    opening = (found.study.title or found.study.name, headline(found), cautions(found))
+    room = _MOST_BYTES - len(render_page(*opening, sections).encode())
+    sections[SECTIONS.index(maps)].parts.insert(0, viewer(found, max(room, _LEAST_FOR_VIEWER)))
+    return render_page(*opening, sections)

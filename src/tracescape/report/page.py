@@ -1,9 +1,10 @@
 """The report as one HTML page."""
 
+import base64
 import re
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from tracescape.report.parts import Section
@@ -12,11 +13,15 @@ from tracescape.report.parts import Section
 def render_page(
     title: str, headline: list[str], cautions: list[str], sections: list[Section]
 ) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["prose"] = _prose
-    template = environment.from_string(
-        Path(__file__).with_name("page.html.j2").read_text(encoding="utf-8")
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
+    environment.filters["prose"] = _prose
+    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    template = environment.get_template("page.html.j2")
     filled = [section for section in sections if section.parts]
     return template.render(title=title, headline=headline, cautions=cautions, sections=filled)
 

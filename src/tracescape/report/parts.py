@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tracescape.report.style import as_data_url
+from tracescape.report.style import as_files
 
 _TEXT_COLUMNS = (
     "station",
@@ -39,7 +39,7 @@ class Section:
 
     def figure(self, figure: Figure | None, caption: str) -> None:
         if figure is not None:
-            self.parts.append({"kind": "figure", "image": as_data_url(figure), "caption": caption})
+            self.parts.append({"kind": "figure", "caption": caption, **as_files(figure)})
 
     def table(self, table: pd.DataFrame, caption: str, folded: bool = False) -> None:
         if len(table):
@@ -55,6 +55,10 @@ class Section:
                     ],
                 }
             )
+
+
+def figures_of(sections: list[Section]) -> list[dict]:
+    return [part for section in sections for part in section.parts if part["kind"] == "figure"]
 
 
 def read_result(path: Path) -> pd.DataFrame:

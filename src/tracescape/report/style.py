@@ -1,6 +1,5 @@
 """What all figures share."""
 
-import base64
 import io
 from collections.abc import Sequence
 
@@ -19,6 +18,7 @@ matplotlib.rcParams.update(
         "axes.spines.top": False,
         "axes.spines.right": False,
         "legend.frameon": False,
+        "pdf.fonttype": 42,  # journals refuse the default, Type 3
         "text.parse_math": False,  # users' names stay text
     }
 )
@@ -46,7 +46,14 @@ def plain_log_ticks(axis: matplotlib.axis.Axis) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def as_data_url(figure: Figure) -> str:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+def as_files(figure: Figure) -> dict[str, bytes]:
+    """A PNG for the page and a PDF for a paper. Neither holds a date, so runs give equal bytes."""
+    png, pdf = io.BytesIO(), io.BytesIO()
+    # Laying out costs more than drawing, so it is done once for both.
+    figure.set_dpi(130)
+    figure.draw_without_rendering()
+    figure.set_layout_engine(None)
+    box = figure.get_tightbbox().padded(0.1)
+    figure.savefig(png, format="png", dpi=130, bbox_inches=box, metadata={"Software": None})
+    figure.savefig(pdf, format="pdf", dpi=300, bbox_inches=box, metadata={"CreationDate": None})
+    return {"png": png.getvalue(), "pdf": pdf.getvalue()}

@@ -1,0 +1,34 @@
+"""Write the stations and regions as a GeoPackage."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from tracescape import store
+from tracescape.grids.grid import Grid
+from tracescape.grids.zones import Zones
+from tracescape.job import run_rule
+from tracescape.maps.places import region_layer, station_layer, write_layers
+from tracescape.maps.summaries import Summary
+from tracescape.study.analysis import Regions
+
+
+def main(
+    grid: Path,
+    stations: Path,
+    observations: Path,
+    regions: Regions | None,
+    zones: Path | None,
+    summary: Path | None,
+    places: Path,
+) -> None:
+    cells = store.load(Grid, grid)
+    layers = {"stations": station_layer(pd.read_parquet(stations), pd.read_parquet(observations))}
+    if regions and zones and summary:
+        mean = store.load(Summary, summary).maps["mean"]
+        layers["regions"] = region_layer(regions, store.load(Zones, zones), cells, mean)
+    write_layers(layers, cells.crs, places)
+
+
+if __name__ == "__main__":
+    run_rule(main)

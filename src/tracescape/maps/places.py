@@ -1,0 +1,45 @@
+"""Stations and regions as the layers of a GeoPackage."""
+
+from pathlib import Path
+
+import geopandas as gpd
+import pandas as pd
+import pyogrio
+import shapely
+from numpy.typing import NDArray
+
+from tracescape.grids.geometry import WGS84
+from tracescape.grids.grid import Grid
+from tracescape.grids.polygons import read_polygons
+from tracescape.grids.zones import Zones
+from tracescape.maps.regions import hotspots
+from tracescape.study.analysis import Regions
+
+
+def station_layer(stations: pd.DataFrame, observations: pd.DataFrame) -> gpd.GeoDataFrame:
+    """Each station with a summary of its rows in observations.csv."""
+    values = observations.groupby("station").value.agg(
+        n_values="size", mean="mean", median="median", min="min", max="max"
+    )
+    own = stations.filter(["station", "network", "elevation", "depth", "drainage_area"])
+    points = gpd.points_from_xy(stations.lon, stations.lat, crs=WGS84)
+    table = own.dropna(axis=1, how="all").join(values, on="station")
+    return gpd.GeoDataFrame(table, geometry=points)
+
+
+def region_layer(settings: Regions, zones: Zones, grid: Grid, mean: NDArray) -> gpd.GeoDataFrame:
+    """Each region with its row of hotspots.csv."""
+    polygons = read_polygons(settings.files(), grid, settings.crs, settings.layer, settings.name)
+    shapes = {
+        "unnamed" if pd.isna(name) else str(name): shapely.union_all(parts.to_numpy())
+        for name, parts in polygons.groupby(level=0, dropna=False)
+    }
+    table = hotspots(mean, grid, zones.regions)
+    return gpd.GeoDataFrame(table, geometry=[shapes[name] for name in table.region], crs=grid.crs)
+
+
+def write_layers(layers: dict[str, gpd.GeoDataFrame], crs: str, path: Path) -> None:
+    # A fixed date gives the same bytes each time.
+    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00Z"})
+    for name, layer in layers.items():
+        pyogrio.write_dataframe(layer.to_crs(crs), path, layer=name, driver="GPKG")

@@ -1,0 +1,129 @@
+"""The map files' values, thinned until they fit in the page."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracescape.grids.grid import Grid
+from tracescape.report.packing import levels_for, nearest_level, pack_floats, pack_integers
+
+FINE, COARSE = 4000, 250  # levels that values are rounded to
+# What a laptop's browser unpacks and redraws without a wait.
+_MOST_VALUES, _MOST_PIXELS = 8_000_000, 4_000_000
+_PROBE_PERIODS = 12
+_INTERVAL = ("lower", "upper")
+_FLAGS = ("applicable", "significant")
+
+Variables = Mapping[str, Any]  # of open NetCDF files, on [row, column] or [period, row, column]
+
+
+@dataclass(frozen=True)
+class Thinned:
+    """Each block of `step` × `step` cells shows one of them.
+
+    A mean over the block would blur peaks, and its interval would be that of no place.
+    """
+
+    step: int
+    levels: int
+    cells: NDArray[np.int64]  # flat indices: one for each block, then the stations' own
+    blocks: int
+    values: dict[str, NDArray]  # [cell, period]
+    packed: dict[str, Any]
+
+
+def thin(
+    variables: Variables, grid: Grid, station_cells: NDArray, skewed: bool, budget: int
+) -> Thinned:
+    """The finest version that takes at most `budget` characters."""
+    periods = max(len(v) if v.ndim == 3 else 1 for v in variables.values())
+    step = int(np.ceil(np.sqrt(grid.shape[0] * grid.shape[1] / _MOST_PIXELS)))
+    while True:
+        shown = block_cells(grid, step)
+        own = np.setdiff1d(station_cells, shown)
+        # Stations keep their own cells, unless those would crowd out the map.
+        affordable = len(own) * periods <= budget / 4
+        cells = np.concatenate([shown, own]) if affordable else shown
+        last = len(shown) == 1
+        excess = len(cells) * periods / _MOST_VALUES
+        if excess <= 1 or last:
+            probe = _read(variables, cells, _PROBE_PERIODS)
+            values = probe if periods <= _PROBE_PERIODS else None
+            for levels in (FINE, COARSE):
+                packed = _pack(probe, cells, levels, skewed)
+                excess = _size(packed, periods) / budget
+                if (excess <= 1 or last) and periods > _PROBE_PERIODS:
+                    values = values or _read(variables, cells, periods)
+                    packed = _pack(values, cells, levels, skewed)
+                    excess = _size(packed, periods) / budget
+                if values and (excess <= 1 or last):
+                    return Thinned(step, levels, cells, len(shown), values, packed)
+        step = max(step + 1, int(step * np.sqrt(excess)))
+
+
+def block_cells(grid: Grid, step: int) -> NDArray[np.int64]:
+    """The valid cell nearest the middle of each block, so that rivers and coasts keep a value."""
+    if step == 1:
+        return grid.cells
+    rows, columns = (-(-size // step) for size in grid.shape)
+    valid = np.zeros((rows * step, columns * step), bool)
+    valid[: grid.shape[0], : grid.shape[1]] = grid.spread(np.ones(len(grid), bool), False)
+    down, across = np.divmod(np.arange(step**2), step)
+    order = np.argsort(np.hypot(down - (step - 1) / 2, across - (step - 1) / 2), kind="stable")
+    blocks = valid.reshape(rows, step, columns, step).swapaxes(1, 2).reshape(rows, columns, -1)
+    row, column = np.nonzero(blocks.any(axis=2))
+    chosen = order[blocks[row, column][:, order].argmax(axis=1)]
+    return (row * step + down[chosen]) * grid.shape[1] + column * step + across[chosen]
+
+
+def _read(variables: Variables, cells: NDArray, periods: int) -> dict[str, NDArray]:
+    """A period at a time, since the whole of a variable may not fit in memory."""
+
+    def at_cells(raster: NDArray) -> NDArray:
+        return np.ma.filled(raster.ravel()[cells].astype(np.float32), np.nan)
+
+    return {
+        name: np.column_stack([at_cells(v[period]) for period in range(min(len(v), periods))])
+        if v.ndim == 3
+        else at_cells(v[:])[:, None]
+        for name, v in variables.items()
+    }
+
+
+def _pack(values: dict[str, NDArray], cells: NDArray, count: int, skewed: bool) -> dict[str, Any]:
+    on_target_scale = [values[name] for name in ("prediction", *_INTERVAL) if name in values]
+    shared = levels_for(on_target_scale, count, skewed)
+    prediction = nearest_level(values["prediction"], shared)
+    fields = {}
+    for name, field in values.items():
+        if name == "prediction":
+            levels, codes = shared, prediction
+        elif name in _INTERVAL:
+            # An interval follows its prediction, so only the distance between them is news.
+            levels, codes = shared, nearest_level(field, shared) - prediction
+        else:
+            # One value a cell costs little beside a series, and slopes near zero need the detail.
+            detail = FINE if field.size < prediction.size else count
+            levels = np.arange(2.0) if name in _FLAGS else levels_for([field], detail, False)
+            codes = nearest_level(field, levels)
+        fields[name] = {
+            "periods": field.shape[1],
+            "base": "prediction" if name in _INTERVAL else None,
+            "levels": pack_floats(levels),
+            "codes": pack_integers(codes),
+        }
+    return {"cells": pack_integers(cells), "fields": fields}
+
+
+def _size(packed: dict[str, Any], periods: int) -> float:
+    """In characters, once the series have all their periods."""
+    to_come = (
+        len(field["codes"]["data"]) * (periods / field["periods"] - 1)
+        for field in packed["fields"].values()
+        if field["periods"] > 1
+    )
+    return len(json.dumps(packed)) + sum(to_come)

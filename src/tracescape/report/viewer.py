@@ -1,0 +1,104 @@
+"""The report's interactive map: what the page needs to draw it."""
+
+import json
+import re
+from contextlib import ExitStack
+from typing import Any
+
+import netCDF4
+import numpy as np
+
+from tracescape.bundle import BUNDLE
+from tracescape.grids.geometry import parse_crs
+from tracescape.grids.grid import Grid
+from tracescape.periods import periods
+from tracescape.plan.results import trend_maps
+from tracescape.report.findings import Findings
+from tracescape.report.thinning import Thinned, thin
+from tracescape.report.viewer_layers import layers_of
+from tracescape.report.viewer_places import area_outline, pack_stations, region_outlines
+from tracescape.study.time import span_label
+
+_LEAFLET = BUNDLE / "resources" / "leaflet-1.9.4"
+_OF_MAP = ("prediction", "lower", "upper", "applicable", "dissimilarity")
+_OF_TREND = ("slope", "significant", "difference")
+
+
+def viewer(found: Findings, budget: int) -> dict[str, Any]:
+    """A part of a section, whose data take about `budget` characters at most."""
+    study, grid, target = found.study, found.grid, found.study.target
+    times = periods(study.time) if study.time else None
+    stations = pack_stations(found.stations, found.observations, grid, times)
+    regions = region_outlines(grid, found.outlines)
+    thinned = _thinned(found, max(budget - len(json.dumps([stations, regions])), budget // 8))
+    span = span_label(study.trend_spans[0]) if study.trend_spans else ""
+    data = {
+        **thinned.packed,
+        "blocks": thinned.blocks,
+        "grid": _frame(grid) | {"step": thinned.step},
+        "periods": [] if times is None else [found.period_label(str(day)) for day in times],
+        "label": found.label,
+        "unit": target.unit,
+        "threshold": target.threshold,
+        "layers": layers_of(
+            thinned.values, found.label, found.unit, target.transform != "none", span
+        ),
+        "stations": stations,
+        "outlines": [area_outline(grid, thinned.cells, thinned.step), regions],
+    }
+    return {
+        "kind": "viewer",
+        "data": data,
+        "caption": _caption(study.first_model, thinned),
+        "leaflet": _library(),
+    }
+
+
+def _thinned(found: Findings, budget: int) -> Thinned:
+    study, grid = found.study, found.grid
+    wanted = {f"maps/{study.first_model}.nc": _OF_MAP}
+    variables = {}
+    with ExitStack() as stack:
+        for path, names in (wanted | dict.fromkeys(trend_maps(study)[:1], _OF_TREND)).items():
+            file = stack.enter_context(netCDF4.Dataset(found.folder / path))
+            variables |= {name: file[name] for name in names if name in file.variables}
+        skewed = study.target.transform != "none"
+        return thin(variables, grid, grid.cells[found.stations.cell], skewed, budget)
+
+
+def _frame(grid: Grid) -> dict[str, Any]:
+    """`stretch` is a cell's width over its height, on the ground in the middle of the area."""
+    middle = np.radians((grid.lat.min() + grid.lat.max()) / 2)
+    return {
+        "shape": grid.shape,
+        "west": grid.west,
+        "north": grid.north,
+        "dx": grid.dx,
+        "dy": grid.dy,
+        "geographic": grid.geographic,
+        "unit": parse_crs(grid.crs).axis_info[0].unit_name.replace("metre", "m"),
+        "stretch": grid.dx / grid.dy * (max(np.cos(middle), 0.3) if grid.geographic else 1),
+    }
+
+
+def _caption(model: str, thinned: Thinned) -> str:
+    sentences = [f"The map by {model}. Drag to pan, and click a cell or a station for its values."]
+    if (step := thinned.step) > 1:
+        sentences.append(
+            f"To keep this file small, the map is coarsened: each block of {step} × {step} cells "
+            "shows the cell nearest its middle."
+        )
+    sentences.append(
+        f"Values are rounded to {thinned.levels:,} levels; maps/{model}.nc has them in full."
+    )
+    return " ".join(sentences)
+
+
+def _library() -> dict[str, str]:
+    script, style, licence = (
+        (_LEAFLET / name).read_text(encoding="utf-8")
+        for name in ("leaflet.js", "leaflet.css", "LICENSE")
+    )
+    # The source map is not embedded, and developer tools would look for it.
+    script = re.sub(r"//# sourceMappingURL=\S+", "", script)
+    return {"script": script, "style": style, "licence": licence}

@@ -1,0 +1,66 @@
+"""The interactive map's stations and outlines, in columns and rows from the grid's corner."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from rasterio.features import shapes
+
+from tracescape.grids.geometry import WGS84, transformer
+from tracescape.grids.grid import Grid
+from tracescape.report.packing import pack_floats, pack_integers
+
+_PARTS = 16  # of a cell, that outlines are rounded to
+_MOST_CORNERS = 150_000
+
+
+def pack_stations(
+    stations: pd.DataFrame, observations: pd.DataFrame, grid: Grid, times: NDArray | None
+) -> dict[str, Any]:
+    x, y = transformer(WGS84, grid.crs).transform(stations.lon.to_numpy(), stations.lat.to_numpy())
+    if grid.geographic:
+        start = grid.west + grid.shape[1] * grid.dx / 2 - 180
+        x = (x - start) % 360 + start
+    owner = pd.Index(stations.station).get_indexer(observations.station)
+    period = np.zeros(len(owner), int)
+    if times is not None:
+        period = np.searchsorted(times, observations.time.to_numpy().astype(times.dtype))
+    order = np.lexsort((period, owner))
+    return {
+        "names": stations.station.tolist(),
+        "columns": pack_floats((x - grid.west) / grid.dx),
+        "rows": pack_floats((grid.north - y) / grid.dy),
+        "cells": pack_integers(grid.cells[stations.cell]),
+        "counts": pack_integers(np.bincount(owner, minlength=len(stations))),
+        "periods": pack_integers(period[order]),
+        "values": pack_floats(observations.value.to_numpy()[order]),
+    }
+
+
+def area_outline(grid: Grid, cells: NDArray, step: int) -> dict[str, Any]:
+    """Around the blocks that are shown. Too ragged an area, such as a river network, is its own
+    outline."""
+    valid = np.zeros([-(-size // step) for size in grid.shape], np.uint8)
+    row, column = np.divmod(cells, grid.shape[1])
+    valid[row // step, column // step] = 1
+    if np.count_nonzero(np.diff(valid)) > _MOST_CORNERS / 2:
+        return _pack_rings([])
+    patches = shapes(valid, valid.astype(bool))
+    return _pack_rings([step * np.array(r) for patch, _ in patches for r in patch["coordinates"]])
+
+
+def region_outlines(grid: Grid, rings: list[NDArray]) -> dict[str, Any]:
+    skip = 1 + sum(map(len, rings)) // _MOST_CORNERS
+    corner, size = (grid.west, grid.north), (grid.dx, -grid.dy)
+    return _pack_rings([(np.vstack([r[:-1:skip], r[-1:]]) - corner) / size for r in rings])
+
+
+def _pack_rings(rings: list[NDArray]) -> dict[str, Any]:
+    points = np.rint(_PARTS * np.vstack([np.empty((0, 2)), *rings]))
+    return {
+        "parts": _PARTS,
+        "counts": pack_integers(np.array([len(ring) for ring in rings])),
+        "columns": pack_integers(points[:, 0]),
+        "rows": pack_integers(points[:, 1]),
+    }
