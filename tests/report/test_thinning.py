@@ -28,7 +28,7 @@ def test_noise_is_coarsened_to_the_budget_and_stations_keep_their_cells(calm_per
     assert thinned.step > 1
     assert 10_000 < len(json.dumps(thinned.packed)) <= 40_000
     assert 89 in thinned.cells
-    assert (thinned.values["prediction"].T == noise.reshape(40, -1)[:, thinned.cells]).all()
+    assert (noise.reshape(40, -1)[:, thinned.cells] == thinned.values["prediction"].T).all()
 
 
 def test_skewed_values_are_rounded_by_a_share_and_keep_their_peak():

@@ -35,7 +35,7 @@ def files_are_as_listed(results):
 def figures_are_saved(results):
     pictures = sorted(results.glob("figures/*.png"))
     assert len(pictures) == (results / "report.html").read_text().count('<img src="data:') > 3
-    provenance = next(results.parents[1].rglob("provenance.html")).read_text()
+    provenance = (results.parent / "provenance.html").read_text()
     for picture in pictures:
         assert picture.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
         assert picture.name in provenance

@@ -12,7 +12,6 @@ from tracescape.grids.geometry import WGS84
 from tracescape.grids.grid import Grid
 from tracescape.grids.polygons import read_polygons
 from tracescape.grids.zones import Zones
-from tracescape.maps.regions import hotspots
 from tracescape.study.analysis import Regions
 
 
@@ -28,14 +27,14 @@ def station_layer(stations: pd.DataFrame, observations: pd.DataFrame) -> gpd.Geo
 
 
 def region_layer(settings: Regions, zones: Zones, grid: Grid, mean: NDArray) -> gpd.GeoDataFrame:
-    """Each region with its row of hotspots.csv."""
+    """Each region with the area that is mapped of it, and the mean of `mean[cell]` there."""
     polygons = read_polygons(settings.files(), grid, settings.crs, settings.layer, settings.name)
     shapes = {
         "unnamed" if pd.isna(name) else str(name): shapely.union_all(parts.to_numpy())
         for name, parts in polygons.groupby(level=0, dropna=False)
     }
-    table = hotspots(mean, grid, zones.regions)
-    return gpd.GeoDataFrame(table, geometry=[shapes[name] for name in table.region], crs=grid.crs)
+    rows = [(z.name, z.mean(mean), z.km2.sum(), shapes[z.name]) for z in zones.regions]
+    return gpd.GeoDataFrame(rows, columns=["region", "mean", "area_km2", "geometry"], crs=grid.crs)
 
 
 def write_layers(layers: dict[str, gpd.GeoDataFrame], crs: str, path: Path) -> None:

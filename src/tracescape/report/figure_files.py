@@ -13,7 +13,7 @@ def save_figures(sections: list[Section], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     captions = []
     for number, figure in enumerate(figures_of(sections), 1):
-        clause = re.split(r"[.,;] ", figure["caption"].lower())[0]
+        clause = re.split(r"[.,;] ", figure["caption"].lower().replace("'", ""))[0]
         stem = "-".join([f"{number:02}", *re.findall("[a-z0-9]+", clause)[:_WORDS]])[:60]
         for ending in ("png", "pdf"):
             (folder / f"{stem}.{ending}").write_bytes(figure[ending])

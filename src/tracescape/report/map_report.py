@@ -13,7 +13,7 @@ from tracescape.report.sections import drivers, maps, trends
 from tracescape.report.viewer import viewer
 
 SECTIONS = (maps, errors, vulnerability, drivers, trends, data, models)
-_MOST_BYTES = 14_000_000  # with the map's library and outline, the file stays under 15 MB
+_MOST_BYTES = 14_000_000  # with the map's library and legends, the file stays under 15 MB
 _LEAST_FOR_VIEWER = 1_000_000
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 def pack_integers(values: NDArray) -> dict[str, Any]:
     """Neighbours are alike, so their differences are small and the high bytes nearly empty."""
-    steps = np.diff(values.ravel().astype(np.int32), prepend=np.int32(0))
+    steps: NDArray = np.diff(values.ravel().astype(np.int32), prepend=np.int32(0))
     folded = ((steps << 1) ^ (steps >> 31)).astype("<u4")  # 0, -1, 1, -2 become 0, 1, 2, 3
     width = max(1, -(-int(folded.max(initial=0)).bit_length() // 8))
     planes = folded.view(np.uint8).reshape(-1, 4).T[:width]
@@ -26,12 +26,13 @@ def levels_for(fields: list[NDArray], count: int, skewed: bool) -> NDArray[np.fl
     finite = [values[np.isfinite(values)] for values in fields]
     low = min((float(values.min()) for values in finite if values.size), default=0.0)
     high = max((float(values.max()) for values in finite if values.size), default=0.0)
-    positive = finite[0][finite[0] > 0]
-    if not (skewed and positive.size):
+    sizes = np.abs(finite[0][finite[0] != 0])
+    if not (skewed and sizes.size):
         return np.unique(np.linspace(low, high, count))
-    # Unlike a logarithm, this also takes an interval that reaches zero.
-    knee = float(np.quantile(positive[:: 1 + positive.size // 100_000], 0.01))
-    return np.unique(knee * np.sinh(np.linspace(*np.arcsinh([low / knee, high / knee]), count)))
+    # Unlike a logarithm, this also takes zero and negative values.
+    knee = float(np.quantile(sizes[:: 1 + sizes.size // 100_000], 0.01))
+    levels = knee * np.sinh(np.linspace(np.arcsinh(low / knee), np.arcsinh(high / knee), count))
+    return np.union1d(levels, [0] if low < 0 < high else [])
 
 
 def nearest_level(values: NDArray, levels: NDArray) -> NDArray[np.int32]:
@@ -42,4 +43,7 @@ def nearest_level(values: NDArray, levels: NDArray) -> NDArray[np.int32]:
 
 
 def _text(data: bytes) -> str:
-    return base64.b64encode(zlib.compress(data, 4)).decode()
+    """Noisy differences shrink best by runs alone, and repeated patterns by the usual search."""
+    packers = (zlib.compressobj(4, strategy=way) for way in (zlib.Z_RLE, zlib.Z_DEFAULT_STRATEGY))
+    shortest = min((packer.compress(data) + packer.flush() for packer in packers), key=len)
+    return base64.b64encode(shortest).decode()

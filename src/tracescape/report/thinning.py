@@ -41,7 +41,7 @@ def thin(
 ) -> Thinned:
     """The finest version that takes at most `budget` characters."""
     periods = max(len(v) if v.ndim == 3 else 1 for v in variables.values())
-    step = int(np.ceil(np.sqrt(grid.shape[0] * grid.shape[1] / _MOST_PIXELS)))
+    step = pixel = pixel_size(grid)
     while True:
         shown = block_cells(grid, step)
         own = np.setdiff1d(station_cells, shown)
@@ -62,7 +62,12 @@ def thin(
                     excess = _size(packed, periods) / budget
                 if values and (excess <= 1 or last):
                     return Thinned(step, levels, cells, len(shown), values, packed)
-        step = max(step + 1, int(step * np.sqrt(excess)))
+        step = max(step + pixel, int(step * np.sqrt(excess)) // pixel * pixel)
+
+
+def pixel_size(grid: Grid) -> int:
+    """In cells. A block is a whole number of pixels, so coasts stay sharper than values."""
+    return int(np.ceil(np.sqrt(grid.shape[0] * grid.shape[1] / _MOST_PIXELS)))
 
 
 def block_cells(grid: Grid, step: int) -> NDArray[np.int64]:
@@ -106,9 +111,9 @@ def _pack(values: dict[str, NDArray], cells: NDArray, count: int, skewed: bool) 
             # An interval follows its prediction, so only the distance between them is news.
             levels, codes = shared, nearest_level(field, shared) - prediction
         else:
-            # One value a cell costs little beside a series, and slopes near zero need the detail.
-            detail = FINE if field.size < prediction.size else count
-            levels = np.arange(2.0) if name in _FLAGS else levels_for([field], detail, False)
+            # A trend costs little beside a series, and dissimilarity needs little detail.
+            detail = count // 4 if name == "dissimilarity" else FINE
+            levels = np.arange(2.0) if name in _FLAGS else levels_for([field], detail, True)
             codes = nearest_level(field, levels)
         fields[name] = {
             "periods": field.shape[1],

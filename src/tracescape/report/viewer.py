@@ -14,9 +14,15 @@ from tracescape.grids.grid import Grid
 from tracescape.periods import periods
 from tracescape.plan.results import trend_maps
 from tracescape.report.findings import Findings
-from tracescape.report.thinning import Thinned, thin
+from tracescape.report.packing import pack_integers
+from tracescape.report.thinning import Thinned, pixel_size, thin
 from tracescape.report.viewer_layers import layers_of
-from tracescape.report.viewer_places import area_outline, pack_stations, region_outlines
+from tracescape.report.viewer_places import (
+    area_outline,
+    pack_stations,
+    region_outlines,
+    valid_pixels,
+)
 from tracescape.study.time import span_label
 
 _LEAFLET = BUNDLE / "resources" / "leaflet-1.9.4"
@@ -28,14 +34,20 @@ def viewer(found: Findings, budget: int) -> dict[str, Any]:
     """A part of a section, whose data take about `budget` characters at most."""
     study, grid, target = found.study, found.grid, found.study.target
     times = periods(study.time) if study.time else None
-    stations = pack_stations(found.stations, found.observations, grid, times)
-    regions = region_outlines(grid, found.outlines)
-    thinned = _thinned(found, max(budget - len(json.dumps([stations, regions])), budget // 8))
+    pixel = pixel_size(grid)
+    valid = valid_pixels(grid, pixel)
+    places = {
+        "valid": pack_integers(valid),
+        "stations": pack_stations(found.stations, found.observations, grid, times),
+        "outlines": [area_outline(valid, pixel), region_outlines(grid, found.outlines)],
+    }
+    thinned = _thinned(found, max(budget - len(json.dumps(places)), budget // 8))
     span = span_label(study.trend_spans[0]) if study.trend_spans else ""
     data = {
+        **places,
         **thinned.packed,
         "blocks": thinned.blocks,
-        "grid": _frame(grid) | {"step": thinned.step},
+        "grid": _frame(grid) | {"step": thinned.step, "pixel": pixel},
         "periods": [] if times is None else [found.period_label(str(day)) for day in times],
         "label": found.label,
         "unit": target.unit,
@@ -43,8 +55,6 @@ def viewer(found: Findings, budget: int) -> dict[str, Any]:
         "layers": layers_of(
             thinned.values, found.label, found.unit, target.transform != "none", span
         ),
-        "stations": stations,
-        "outlines": [area_outline(grid, thinned.cells, thinned.step), regions],
     }
     return {
         "kind": "viewer",
@@ -57,7 +67,7 @@ def viewer(found: Findings, budget: int) -> dict[str, Any]:
 def _thinned(found: Findings, budget: int) -> Thinned:
     study, grid = found.study, found.grid
     wanted = {f"maps/{study.first_model}.nc": _OF_MAP}
-    variables = {}
+    variables: dict[str, Any] = {}
     with ExitStack() as stack:
         for path, names in (wanted | dict.fromkeys(trend_maps(study)[:1], _OF_TREND)).items():
             file = stack.enter_context(netCDF4.Dataset(found.folder / path))

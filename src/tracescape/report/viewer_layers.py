@@ -24,7 +24,7 @@ def layers_of(
         norm = sequential(_sample(values["upper"] - values["lower"]), skewed)
         if not isinstance(norm, LogNorm):
             norm.vmin = 0  # or the rounding of an even width would paint a pattern
-        legend = f"width of the prediction interval ({unit})"
+        legend = f"width of the interval ({unit})"
         layers.append(_ramp("width", "Interval width", legend, norm, "plasma"))
     if "applicable" in has:
         layers.append(

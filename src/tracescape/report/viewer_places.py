@@ -38,12 +38,16 @@ def pack_stations(
     }
 
 
-def area_outline(grid: Grid, cells: NDArray, step: int) -> dict[str, Any]:
-    """Around the blocks that are shown. Too ragged an area, such as a river network, is its own
-    outline."""
+def valid_pixels(grid: Grid, step: int) -> NDArray[np.uint8]:
+    """Whether each square of `step` × `step` cells has a valid one."""
     valid = np.zeros([-(-size // step) for size in grid.shape], np.uint8)
-    row, column = np.divmod(cells, grid.shape[1])
+    row, column = np.divmod(grid.cells, grid.shape[1])
     valid[row // step, column // step] = 1
+    return valid
+
+
+def area_outline(valid: NDArray[np.uint8], step: int) -> dict[str, Any]:
+    """Too ragged an area, such as a river network, is its own outline."""
     if np.count_nonzero(np.diff(valid)) > _MOST_CORNERS / 2:
         return _pack_rings([])
     patches = shapes(valid, valid.astype(bool))
