@@ -4,16 +4,15 @@
 include: "export.smk"
 
 
-def figures():
-    """A folder, since the results decide which figures there are."""
-    return report(
-        directory("{study}/figures"),
-        patterns=["{figure}.png"],
-        caption="../report/figure.rst",
-        category="{study}",
-        subcategory="Figures",
-        labels={"figure": "{figure}"},
-    )
+# A folder, since the results decide which figures there are.
+FIGURES = report(
+    directory("{study}/figures"),
+    patterns=["{figure}.png"],
+    caption="../report/figure.rst",
+    category="{study}",
+    subcategory="Figures",
+    labels={"figure": "{figure}"},
+)
 
 
 rule write_report:
@@ -24,7 +23,7 @@ rule write_report:
         places="{study}/places.gpkg",
     output:
         report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
-        figures=figures(),
+        figures=FIGURES,
     log:
         "{study}/work/logs/write_report.log",
     conda:
@@ -48,7 +47,7 @@ rule write_load_report:
         tally="{study}/work/tally.json",
     output:
         report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
-        figures=figures(),
+        figures=FIGURES,
     log:
         "{study}/work/logs/write_load_report.log",
     wildcard_constraints:
