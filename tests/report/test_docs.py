@@ -7,6 +7,7 @@ import yaml
 
 from tracescape.bundle import BUNDLE
 from tracescape.study.loading import load_study
+from tracescape.study.study import Study
 
 PAGES = [BUNDLE / "README.md", BUNDLE / "config/README.md", *sorted(BUNDLE.glob("docs/*.md"))]
 EXAMPLES = [
@@ -26,10 +27,13 @@ REST = {
 @pytest.mark.parametrize("text", EXAMPLES)
 def test_an_example_is_a_valid_study(text, tmp_path):
     given = yaml.safe_load(text)
-    if not given.keys() & {*REST, "name", "kind", "time", "models", "validation", "trend"}:
+    if not given.keys() & {*Study.model_fields, "rivers"}:
         given = {"predictors": given}
         text = yaml.safe_dump(given)
     rest = {key: value for key, value in REST.items() if key not in given}
+    changed = [name for scenario in given.get("scenarios", {}).values() for name in scenario]
+    if changed and "predictors" in rest:
+        rest["predictors"] = {name: {"path": f"{name}.tif"} for name in changed}
     path = tmp_path / "study.yaml"
     path.write_text(text + (yaml.safe_dump(rest) if rest and "kind" not in given else ""))
     load_study(path)
