@@ -13,11 +13,13 @@ NAMES = (
     "prediction",
     "monthly",
     "tuning",
+    "default_model",
     "trends",
     "grids",
     "reading",
     "wrtds",
     "loads_auto",
+    "global_study",
     "studies",
 )
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"

@@ -21,7 +21,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make test
+      - run: TRACESCAPE_CHROMIUM="$(command -v google-chrome)" make test
 
   test-full:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'

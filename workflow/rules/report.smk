@@ -1,9 +1,6 @@
 # One page that opens offline, and its figures as files.
 
 
-include: "export.smk"
-
-
 # A folder, since the results decide which figures there are.
 FIGURES = report(
     directory("{study}/figures"),
@@ -20,7 +17,6 @@ rule write_report:
         results=lambda w: [f"{w.study}/{file}" for file in report_sources(RUN.studies[w.study])],
         layers=layers,
         zones=work("zones.joblib", when=lambda study: study.regions),
-        places="{study}/places.gpkg",
     output:
         report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
         figures=FIGURES,

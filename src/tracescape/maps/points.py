@@ -32,7 +32,7 @@ def read_points(path: Path, study: Study, crs: str | None, date_order: str | Non
     """A row for each of the file's, with a `note` where its date cannot be used."""
     names = {**LAYOUTS["table"].stations, **LAYOUTS["table"].samples}
     required = [*(("x", "y") if crs else ("lat", "lon")), *["time"] * bool(study.time)]
-    wanted = Wanted({role: names[role] for role in _ROLES}, required)
+    wanted = Wanted({role: names[role] for role in _ROLES if role in names}, required)
     table = next(read_tables([path], TableFile(path=str(path)), wanted))
     places, place = read_places(table, crs, ())
     points = places.iloc[place].reset_index(drop=True).assign(note="", time=pd.NaT)

@@ -20,7 +20,7 @@ from tracescape.seeds import derive_seed
 from tracescape.sphere import to_xyz
 
 _FOLDS, _TREES_A_FOLD, _SKETCH_TREES = 5, 16, 6
-_LEAF_ROWS = 5
+_LEAF_ROWS, _SHARE_TRIED = 5, 1 / 3
 _HEIGHTS = ("elevation", "altitude", "dem", "elev", "height")
 
 
@@ -114,7 +114,7 @@ class Auto(Model):
             trees = ExtraTreesRegressor(
                 _SKETCH_TREES if self.is_sketch else _TREES_A_FOLD,
                 min_samples_leaf=_LEAF_ROWS,
-                max_features=1 / 3,
+                max_features=_SHARE_TRIED,
                 random_state=derive_seed(seed, *task),
             ).fit(x[rows], target[rows], weights[rows])
             return pack_trees([tree.tree_ for tree in trees])

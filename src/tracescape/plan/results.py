@@ -106,6 +106,7 @@ def _of_maps(study: Study) -> dict[str, list[str]]:
             *(f"maps/{model}{ending}" for model in study.models for ending in by_model),
             "regions.csv",
             "hotspots.csv",
+            "places.gpkg",
             *vulnerability_files(study),
             *(
                 f"scenarios/{s}{ending}"
