@@ -11,7 +11,10 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = table.select_dtypes(["object", "string", "category"])
     inert = {name: _inert(column.astype("category")) for name, column in text.items()}
-    table.assign(**inert).to_csv(path, index=False, date_format="%Y-%m-%d", float_format="%.10g")
+    header = _inert(pd.Series(table.columns, dtype="category")).tolist()
+    table.assign(**inert).to_csv(
+        path, header=header, index=False, date_format="%Y-%m-%d", float_format="%.10g"
+    )
 
 
 def _inert(column: pd.Series) -> pd.Series:

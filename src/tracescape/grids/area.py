@@ -70,11 +70,17 @@ def _unmasked(mask: GeoFile, frame: Frame) -> np.ndarray:
             cells_inside(read_polygons(mask.files(), frame, mask.crs, layer), frame)
         )
     everywhere = make_grid(frame, np.arange(np.prod(frame.shape)))
-    valid_share = resample(
-        open_raster(mask, first_layer=True),
-        everywhere,
-        "average",
-        prepare=lambda values, frame: np.where(np.isnan(values), values, 1),
-        blank_as=0,
-    )
+    raster, seen = open_raster(mask, first_layer=True), set()
+
+    def validity(values: np.ndarray, frame: Frame) -> np.ndarray:
+        valid = values[~np.isnan(values)]
+        seen.update(np.unique(np.where((valid == 0) | (valid == 1), valid, 2)).tolist())
+        return np.where(np.isnan(values), values, 1)
+
+    valid_share = resample(raster, everywhere, "average", prepare=validity, blank_as=0)
+    if seen == {0, 1} and mask.nodata is None:
+        raise UserError(
+            f"{raster.label} holds 0 and 1, and a mask keeps every cell that has a value. Set "
+            "`nodata: 0` (or 1) for the cells to leave out, or `nodata: .nan` to keep both."
+        )
     return np.flatnonzero(valid_share[:, 0] >= 0.499)

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from tracescape.periods import Dates
 
+# Three digits after the year are a day of the year, which is not taken for a month and a day.
 _DATE = re.compile(
-    r"(?<!\d)((?:1[89]|2[01])\d\d)(?:(?:[-_.m](?=\d)|(?=\d\d))(\d\d?)(?:[-_.]?(\d\d?))?)?(?!\d)"
+    r"(?<!\d)((?:1[89]|2[01])\d\d)(?![-_.]?\d{3}(?!\d))"
+    r"(?:(?:[-_.m](?=\d)|(?=\d\d))(\d\d?)(?:(?:[-_.]|(?=\d\d))(\d\d?))?)?(?!\d)"
 )
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
@@ -25,8 +27,9 @@ def decode_times(values: NDArray, units: str, calendar_name: str) -> Dates:
     stamps = cftime.num2date(values, units, calendar_name.lower())
     months = np.array([12 * (t.year - 1970) + t.month - 1 for t in stamps], "datetime64[M]")
     last_days = [calendar.monthrange(t.year, t.month)[1] for t in stamps]
+    # The 30th of February becomes the 28th, two seconds later so that the two stay apart.
     seconds = [
-        (min(t.day, last) - 1) * 86400 + t.hour * 3600 + t.minute * 60
+        (min(t.day, last) - 1) * 86400 + t.hour * 3600 + t.minute * 60 + max(t.day - last, 0)
         for t, last in zip(stamps, last_days, strict=True)
     ]
     return months.astype("datetime64[s]") + np.array(seconds, "timedelta64[s]")

@@ -1,5 +1,6 @@
 """GeoTIFFs, ASCII grids and whatever else GDAL opens."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,15 @@ from numpy.typing import NDArray
 from rasterio.windows import Window
 
 from tracescape.errors import UserError, suggest
-from tracescape.grids.calendar import dates_in_names
+from tracescape.grids.blanks import refuse_packed_mark, unpacked
+from tracescape.grids.calendar import dates_in_names, months_in_names, normal_dates
 from tracescape.grids.geometry import parse_crs
-from tracescape.grids.raster import Axis, Raster, keep_open, no_crs, on_axes
+from tracescape.grids.raster import Axis, Raster, keep_open, no_crs, on_axes, require_degrees
+
+_CACHE_BYTES = 256 * 2**20
 
 
-def open_gdal(path: Path, band: str | None, crs: str | None) -> Raster:
+def open_gdal(path: Path, band: str | None, crs: str | None, nodata: float | None) -> Raster:
     """One named band, or else all bands as steps in time."""
     file = _opened(path)
     at = file.transform
@@ -24,24 +28,32 @@ def open_gdal(path: Path, band: str | None, crs: str | None) -> Raster:
         raise no_crs(path.name)
     x, y = _axis(at.c, at.a, file.width), _axis(at.f, at.e, file.height)
     if parse_crs(crs).is_geographic:
-        if abs(y.start) > 100:
-            raise UserError(f"{path.name} has coordinates that are not degrees. Check its `crs`.")
+        require_degrees(y, path.name)
         x = Axis(x.start, x.step, x.index[: round(360 / x.step)])
     names = band_names(path)
     bands = list(file.indexes) if band is None else [_band_number(band, names, path)]
 
     def reader(steps: slice, rows: slice, columns: slice) -> NDArray:
         file, wanted = _opened(path), bands[steps]
-        stored = file.read(wanted, window=Window.from_slices(rows, columns), masked=True)
-        values = stored.astype(np.float32).filled(np.nan)
-        for layer, number in zip(values, wanted, strict=True):
-            if (packing := (file.scales[number - 1], file.offsets[number - 1])) != (1, 0):
-                layer[:] = layer * packing[0] + packing[1]
-        return values
+        # By default GDAL keeps blocks until they fill a twentieth of the machine's memory.
+        with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES):
+            stored = file.read(wanted, window=Window.from_slices(rows, columns), masked=True)
+        layers = []
+        for layer, number in zip(stored, wanted, strict=True):
+            packing = file.scales[number - 1], file.offsets[number - 1]
+            if packing != (1, 0) and file.nodata is None:
+                refuse_packed_mark(layer.data, path.name, nodata)
+            layers.append(unpacked(layer.data, np.ma.getmask(layer), *packing, nodata))
+        return np.stack(layers) if layers[1:] else layers[0][None]
 
-    times = dates_in_names([names[number - 1] for number in bands]) if bands[1:] else None
+    own = [names[number - 1] for number in bands]
+    times = dates_in_names(own) if bands[1:] else None
+    months = None if times is not None else months_in_names([re.sub(r"\d", "", n) for n in own])
+    times = times if months is None else normal_dates(months)
     unit = file.units[bands[0] - 1] or ""
-    return Raster(path.name, *on_axes(x, y, crs), reader, len(bands), times, unit=unit)
+    return Raster(
+        path.name, *on_axes(x, y, crs), reader, len(bands), times, months is not None, unit
+    )
 
 
 def band_names(path: Path) -> list[str]:
@@ -51,7 +63,9 @@ def band_names(path: Path) -> list[str]:
 
 @keep_open
 def _opened(path: Path) -> rasterio.DatasetReader:
-    return rasterio.open(f"/vsigzip/{path}" if path.suffix == ".gz" else path)
+    # GDAL would otherwise leave a file of its own beside a gzipped input.
+    with rasterio.Env(CPL_VSIL_GZIP_WRITE_PROPERTIES="NO"):
+        return rasterio.open(f"/vsigzip/{path}" if path.suffix == ".gz" else path)
 
 
 def _axis(edge: float, step: float, size: int) -> Axis:

@@ -1,7 +1,6 @@
 """NetCDF grids, whatever their axes are called and however they are ordered."""
 
 import gzip
-import shutil
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -13,9 +12,18 @@ from numpy.typing import NDArray
 from tracescape.errors import UserError, listing, suggest
 from tracescape.grids.calendar import decode_times, normal_dates
 from tracescape.grids.geometry import WGS84, parse_crs
-from tracescape.grids.raster import Raster, keep_open, no_crs, on_axes, regular_axis
+from tracescape.grids.netcdf_values import read_values
+from tracescape.grids.raster import (
+    Raster,
+    keep_open,
+    no_crs,
+    on_axes,
+    regular_axis,
+    require_degrees,
+)
 from tracescape.periods import Dates
 
+MAX_UNPACKED_BYTES = 20 * 2**30
 _DEGREES = {
     "X": ("degrees_east", "degree_east", "degrees_e", "degree_e", "degreese", "longitude", "lon"),
     "Y": ("degrees_north", "degree_north", "degrees_n", "degree_n", "degreesn", "latitude", "lat"),
@@ -27,7 +35,9 @@ _MAP_AXES = {
 }
 
 
-def open_netcdf(path: Path, name: str | None, crs: str | None, any_variable: bool) -> Raster:
+def open_netcdf(
+    path: Path, name: str | None, crs: str | None, nodata: float | None, any_variable: bool
+) -> Raster:
     file = _opened(path)
     variable = _pick(file, name, path.name, any_variable)
     name, dimensions = variable.name, variable.dimensions
@@ -43,33 +53,44 @@ def open_netcdf(path: Path, name: str | None, crs: str | None, any_variable: boo
     crs = crs or _crs_of(file, variable, x, path.name)
     x_axis = regular_axis(_positions(x, crs), path.name, parse_crs(crs).is_geographic)
     y_axis = regular_axis(_positions(y, crs), path.name)
+    if parse_crs(crs).is_geographic:
+        require_degrees(y_axis, path.name)
     order = [along, y.dimensions[0], x.dimensions[0]]
 
     def reader(*slices: slice) -> NDArray:
         by_dimension = dict(zip(order, slices, strict=True))
-        stored = _opened(path)[name][tuple(by_dimension.get(d, 0) for d in dimensions)]
+        index = tuple(by_dimension.get(d, 0) for d in dimensions)
+        values = read_values(_opened(path)[name], index, path.name, nodata)
         kept = [d for d in dimensions if d in order]
-        values = np.ma.filled(stored.astype(np.float32, copy=False), np.nan)
         values = values.transpose([kept.index(d) for d in order if d])
         return values if along else values[None]
 
     count = len(file.dimensions[along]) if along else 1
-    times, is_normal = _times(file, along, path.name) if along else (None, False)
+    times, is_normal = _times(file, along or _scalar_time(file, variable))
     unit = _attribute(variable, "units")
     return Raster(path.name, *on_axes(x_axis, y_axis, crs), reader, count, times, is_normal, unit)
 
 
 @keep_open
 def _opened(path: Path) -> netCDF4.Dataset:
-    if path.suffix == ".gz":
-        # Unpacked to disk, since CRU TS files would fill the memory. It goes when it is closed.
-        with gzip.open(path) as packed, NamedTemporaryFile(suffix=".nc") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
-            unpacked.flush()
-            return netCDF4.Dataset(unpacked.name)
+    if path.suffix != ".gz":
+        return _whole(path)
+    # Unpacked to disk, since CRU TS files would fill the memory. It goes when it is closed.
+    with gzip.open(path) as packed, NamedTemporaryFile(suffix=".nc") as unpacked:
+        while block := packed.read(2**20):
+            if unpacked.tell() + unpacked.write(block) > MAX_UNPACKED_BYTES:
+                raise UserError(
+                    f"{path.name} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. Unpack it, "
+                    "and name the .nc file."
+                )
+        unpacked.flush()
+        return _whole(Path(unpacked.name))
+
+
+def _whole(path: Path) -> netCDF4.Dataset:
     file = netCDF4.Dataset(path)
     # The library reads zeros past the end of a classic file that was cut short.
-    sizes = (variable.size * variable.dtype.itemsize for variable in file.variables.values())
+    sizes = (v.size * np.dtype(v.dtype).itemsize for v in file.variables.values())
     if file.data_model.startswith("NETCDF3") and path.stat().st_size < sum(sizes):
         raise OSError("it is smaller than its variables")
     return file
@@ -80,7 +101,9 @@ def _attribute(variable: netCDF4.Variable | None, name: str) -> str:
 
 
 def _clues(variable: netCDF4.Variable) -> set[str]:
-    stated = (_attribute(variable, name) for name in ("units", "standard_name", "axis"))
+    stated = (
+        _attribute(variable, name) for name in ("units", "standard_name", "long_name", "axis")
+    )
     return {text.lower() for text in (variable.name, *stated)}
 
 
@@ -133,24 +156,31 @@ def _positions(coordinate: netCDF4.Variable, crs: str) -> NDArray:
     return np.ma.filled(coordinate[:].astype(float), np.nan) * scale
 
 
-def _times(file: netCDF4.Dataset, dimension: str, label: str) -> tuple[Dates | None, bool]:
+def _scalar_time(file: netCDF4.Dataset, variable: netCDF4.Variable) -> str:
+    """One step that was cut from a series keeps its date, though not its axis."""
+    names = _attribute(variable, "coordinates").split()
+    dates = [n for n in names if " since " in _attribute(file.variables.get(n), "units")]
+    scalars = [name for name in dates if not file[name].ndim]
+    return scalars[0] if len(scalars) == 1 else ""
+
+
+def _times(file: netCDF4.Dataset, dimension: str) -> tuple[Dates | None, bool]:
     """The date of each step, and whether they are the months of a normal."""
     axis = file.variables.get(dimension)
     if axis is None or np.dtype(axis.dtype).kind not in "iuf":
         return None, False
-    values, units = np.ma.filled(axis[:].astype(float), np.nan), _attribute(axis, "units")
+    values, units = (
+        np.ma.filled(axis[...].astype(float), np.nan).reshape(-1),
+        _attribute(axis, "units"),
+    )
     if " since " in units:
         # Some models stamp a month with its end, which is the first of the next. Bounds tell.
         if (bounds := file.variables.get(_attribute(axis, "bounds"))) is not None:
-            values = np.asarray(bounds[:], float).mean(axis=1)
+            values = np.asarray(bounds[:], float).reshape(-1, 2).mean(axis=1)
         try:
             times = decode_times(values, units, _attribute(axis, "calendar") or "standard")
-        except (ValueError, OverflowError) as error:
-            if len(values) == 1:
-                return None, False
-            raise UserError(
-                f'{label}: the time axis, in "{units}", cannot be read: {error}'
-            ) from None
+        except (ValueError, OverflowError):
+            return None, False  # such as the year 0 of some normals; `steps` can date them
         months = times.astype("datetime64[M]").astype(int) % 12
         is_climatology = _attribute(axis, "climatology") or times[0] < np.datetime64("0002")
         if is_climatology and sorted(months) == list(range(12)):

@@ -1,5 +1,6 @@
 """The one raster reader: any format, and several files or variables as one `Raster`."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,14 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.errors import UserError, listing
+from tracescape.grids.blanks import refuse_undeclared
 from tracescape.grids.calendar import dates_in_names, months_in_names, normal_dates
 from tracescape.grids.gdal_file import band_names, open_gdal
+from tracescape.grids.geometry import same_crs
 from tracescape.grids.grid import Frame
 from tracescape.grids.netcdf_file import open_netcdf
 from tracescape.grids.raster import Raster
 from tracescape.grids.slope import slope_of
 from tracescape.periods import STEP_UNITS
-from tracescape.study.grids import GeoFile, Predictor
+from tracescape.study.grids import Flow, GeoFile, Predictor
 
 _NETCDF = (".nc", ".nc4", ".cdf", ".netcdf")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls")
@@ -51,7 +54,7 @@ def open_raster(settings: GeoFile, first_layer: bool = False) -> Raster:
 def _naming(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, RuntimeError, EOFError) as error:
+    except (OSError, RuntimeError, EOFError, zlib.error) as error:
         cause = error.__cause__ or error
         raise UserError(
             f"{path.name} cannot be read; it may be damaged or cut short: {cause}"
@@ -63,12 +66,16 @@ def _open_file(path: Path, settings: GeoFile, first_layer: bool) -> Raster:
     screen = settings.screen if isinstance(settings, Predictor) else {}
     with _naming(path):
         parts = [_open_variable(path, name, settings, first_layer) for name in names]
-        conditions = [_open_variable(path, name, settings, first_layer) for name in screen]
+        as_stated = settings.model_copy(update={"nodata": None})
+        conditions = [_open_variable(path, name, as_stated, first_layer) for name in screen]
     _require_one_grid(parts + conditions)
 
     def reader(*slices: slice) -> NDArray:
         with _naming(path):
             layers = [part.reader(*slices) for part in parts]
+            # Each encoding of flow directions has its own codes for blanks.
+            for layer in [] if isinstance(settings, Flow) else layers:
+                refuse_undeclared(layer, path.name, settings.nodata)
             for condition, (least, most) in zip(conditions, screen.values(), strict=True):
                 values = condition.reader(
                     slices[0] if condition.count > 1 else slice(1), *slices[1:]
@@ -76,8 +83,6 @@ def _open_file(path: Path, settings: GeoFile, first_layer: bool) -> Raster:
                 # A blank condition fails, since nothing vouches for the value.
                 passes = values == np.clip(values, least, most)
                 layers = [np.where(passes, layer, np.nan) for layer in layers]
-        if settings.nodata is not None:
-            layers = [np.where(v == np.float32(settings.nodata), np.nan, v) for v in layers]
         if len(layers) == 1:
             return layers[0]
         # A sum is blank only where all its parts are.
@@ -89,12 +94,12 @@ def _open_file(path: Path, settings: GeoFile, first_layer: bool) -> Raster:
 def _open_variable(path: Path, name: str | None, settings: GeoFile, first_layer: bool) -> Raster:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in _NETCDF:
-        return open_netcdf(path, name, settings.crs, first_layer)
+        return open_netcdf(path, name, settings.crs, settings.nodata, first_layer)
     if isinstance(settings, Predictor) and (settings.columns.value or suffix in _TABLES):
         from tracescape.grids.table_file import open_table  # pandas, which few layers need
 
-        return open_table(path, settings, settings.crs)
-    return open_gdal(path, name, settings.crs)
+        return open_table(path, settings, settings.crs, settings.nodata)
+    return open_gdal(path, name, settings.crs, settings.nodata)
 
 
 def _require_one_grid(rasters: list[Raster]) -> None:
@@ -105,6 +110,7 @@ def _require_one_grid(rasters: list[Raster]) -> None:
         )
         if not (
             same_cells
+            and same_crs(first.frame.crs, other.frame.crs)
             and np.allclose(first.frame.bounds, other.frame.bounds, 0, first.frame.dx / 100)
         ):
             raise UserError(

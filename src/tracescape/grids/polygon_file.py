@@ -10,6 +10,7 @@ from rasterio.features import rasterize
 from shapely import STRtree, box
 
 from tracescape.errors import UserError
+from tracescape.grids.blanks import refuse_undeclared
 from tracescape.grids.grid import Frame
 from tracescape.grids.polygons import read_polygons
 from tracescape.grids.raster import Raster
@@ -30,6 +31,8 @@ def open_polygons(settings: Predictor, grid: Frame) -> Raster:
     if pd.api.types.is_numeric_dtype(polygons.index):
         values = polygons.index.to_numpy(float)
         values = np.where(values == settings.nodata, np.nan, values)
+        if len(values):
+            refuse_undeclared(values.astype(np.float32), label, settings.nodata)
     else:
         values, names = pd.factorize(polygons.index.astype(str).str.strip(), sort=True)
         class_names = tuple(names)

@@ -19,8 +19,6 @@ from tracescape.sphere import to_xyz
 from tracescape.study.grids import Imputation, Predictor, Resample
 from tracescape.study.time import Time
 
-_UNDECLARED_BLANKS = np.array([-9999, -99999, -32768, -32767, -999.9, -9999.9], np.float32)
-
 
 @dataclass(frozen=True)
 class PredictorSpace:
@@ -83,6 +81,7 @@ def monthly_amounts(
 
 def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None) -> Layer:
     raster = open_predictor(settings, grid)
+    raster = raster.with_amounts_shared() if settings.per else raster
     timing = plan_timing(raster, time)
     categorical = settings.classes is None and bool(
         settings.categorical or settings.ratings or raster.class_names
@@ -154,14 +153,6 @@ def _default_method(raster: Raster, grid: Grid, settings: Predictor, categorical
 
 def _prepared(values: NDArray, frame: Frame, settings: Predictor, raster: Raster) -> NDArray:
     """What must happen on the file's own cells, before they are mixed."""
-    if (
-        settings.nodata is None
-        and (least := np.fmin.reduce(values, axis=None)) in _UNDECLARED_BLANKS
-    ):
-        raise UserError(
-            f"{raster.label} holds {least:g}, which looks like a mark for blanks that the file "
-            f"does not declare. Set `nodata: {least:g}`, or `nodata: .nan` if it is a value."
-        )
     if settings.classes:
         is_member = np.isin(values, _class_codes(settings.classes, raster))
         values = np.where(np.isnan(values), values, is_member)

@@ -1,7 +1,7 @@
 """The one inner form of a raster: north-up, float, NaN where blank, and read by window."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +17,6 @@ from tracescape.periods import Dates
 # Reads `[step, row, column]` as the file stores them, for slices of each.
 Reader = Callable[[slice, slice, slice], NDArray]
 T = TypeVar("T")
-_HUGE = 1e30  # the fill values that files forget to declare
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,28 @@ class Raster:
             stored = self.reader(steps, _span(file_rows), _span(file_columns[run]))
             stored = stored[:, _picker(file_rows)][:, :, _picker(file_columns[run])]
             window[:, _span(in_rows), _span(in_columns[run])] = stored
-        window[np.abs(window) >= _HUGE] = np.nan
         return window
+
+    def nearest_turn(self, longitude: float) -> "Raster":
+        """Moved by whole turns, to lie as near a longitude as it can.
+
+        Wrapping by columns alone would shift cells whose width does not divide 360.
+        """
+        west, _, east, _ = self.frame.bounds
+        turns = round((longitude - (west + east) / 2) / 360) if self.frame.geographic else 0
+        return replace(self, frame=replace(self.frame, west=west + 360 * turns))
+
+    def with_amounts_shared(self) -> "Raster":
+        """Where uneven cells are cut into even ones, each piece takes its share of an amount."""
+        down, across = np.bincount(self.rows), np.bincount(self.columns)
+        if down.max() == across.max() == 1:
+            return self
+
+        def reader(steps: slice, rows: slice, columns: slice) -> NDArray:
+            pieces = np.outer(down[rows], across[columns]).clip(min=1)
+            return self.reader(steps, rows, columns) / pieces
+
+        return replace(self, reader=reader)
 
     def read_whole(self) -> NDArray[np.float32]:
         """The first step."""
@@ -108,6 +127,11 @@ def keep_open(open_file: Callable[[Path], T]) -> Callable[[Path], T]:
     """Reuse the last few handles. A layer may have more files than a process may hold open."""
     cached = lru_cache(maxsize=4)(lambda path, version: open_file(path))
     return lambda path: cached(path, path.stat().st_ctime_ns)
+
+
+def require_degrees(y: Axis, label: str) -> None:
+    if abs(y.start) > 100:
+        raise UserError(f"{label} has coordinates that are not degrees. Check its `crs`.")
 
 
 def no_crs(label: str) -> UserError:

@@ -44,6 +44,9 @@ def resample(
 
     With `blank_as` they count as that number in a cell that has any value; zero keeps totals.
     """
+    if raster.frame.geographic:
+        west, _, east, _ = bounds_in(grid, raster.frame.crs)
+        raster = raster.nearest_turn(float(np.nan_to_num((west + east) / 2, posinf=0, neginf=0)))
     result = np.full((len(grid), len(groups)), np.nan, np.float32)
     for tile in _tiles(raster, grid, np.arange(len(grid))):
         source = tile.source

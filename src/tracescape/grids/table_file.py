@@ -7,8 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tracescape.errors import UserError
+from tracescape.grids.blanks import unpacked
 from tracescape.grids.geometry import WGS84
-from tracescape.grids.raster import Axis, Raster, on_axes
+from tracescape.grids.raster import Axis, Raster, no_crs, on_axes
+from tracescape.observations.delimited import FAULTS
 from tracescape.observations.headers import Wanted
 from tracescape.observations.tables import read_tables
 from tracescape.study.observations import TableFile
@@ -16,7 +18,7 @@ from tracescape.study.observations import TableFile
 _MOST_CELLS = 200_000_000
 
 
-def open_table(path: Path, settings: TableFile, crs: str | None) -> Raster:
+def open_table(path: Path, settings: TableFile, crs: str | None, nodata: float | None) -> Raster:
     columns = settings.columns
     names = {
         "lon": [columns.lon or columns.x or "lon", "longitude"],
@@ -25,9 +27,10 @@ def open_table(path: Path, settings: TableFile, crs: str | None) -> Raster:
     }
     table = next(read_tables([path], settings, Wanted(names, list(names))))
     x, y, values = (table.numbers(role) for role in names)
-    if np.isnan(x + y).any():
-        row = table.cells.row[np.isnan(x + y)].iloc[0]
-        raise UserError(f"{table.label}, row {row}: the position is not a number.")
+    problems = {reason: table.cells.fault == fault for fault, reason in FAULTS.items()}
+    for problem, rows in {**problems, "the position is not a number": np.isnan(x + y)}.items():
+        if rows.any():
+            raise UserError(f"{table.label}, row {table.cells.row[rows].iloc[0]}: {problem}.")
     class_names: tuple[str, ...] = ()
     if np.isnan(values).all():
         text = table.text("value")
@@ -38,7 +41,9 @@ def open_table(path: Path, settings: TableFile, crs: str | None) -> Raster:
     if shape[0] * shape[1] > _MOST_CELLS or pd.Index(row * shape[1] + column).has_duplicates:
         raise UserError(f"{table.label} is no regular grid with one row a cell.")
     cells = np.full((1, *shape), np.nan, np.float32)
-    cells[0, row, column] = values
+    cells[0, row, column] = unpacked(values, np.isnan(values), 1, 0, nodata)
+    if not crs and max(abs(x).max(), abs(y).max()) > 360:
+        raise no_crs(table.label)
     place = on_axes(x_axis, y_axis, crs or WGS84)
     return Raster(table.label, *place, lambda *slices: cells[slices], class_names=class_names)
 

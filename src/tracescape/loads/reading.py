@@ -18,7 +18,7 @@ from tracescape.periods import Dates, within
 from tracescape.study.loads import River, RiverSource
 from tracescape.study.time import Time
 
-_ANY_DAY = Time(start=1700, end=2200, step="day")
+ANY_DAY = Time(start=1700, end=2200, step="day")
 _LEAST_SAMPLES = 12
 
 
@@ -134,7 +134,7 @@ def flow_of(samples: RiverSource) -> RiverSource:
 
 
 def _read(source: RiverSource, unit: str) -> pd.DataFrame:
-    reading = read_source(source, unit, _ANY_DAY)
+    reading = read_source(source, unit, ANY_DAY)
     samples = reading.samples
     sites = sorted(set(reading.places.station.iloc[samples.place[samples.reason.isna()].unique()]))
     if len(sites) > 1:

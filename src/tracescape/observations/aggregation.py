@@ -19,43 +19,49 @@ def aggregate(
     samples: pd.DataFrame,
     source: Source,
     time: Time | None,
-    taken: pd.MultiIndex,
+    taken: list[pd.DataFrame],
     amounts: Amounts | None,
     ledger: Ledger,
 ) -> pd.DataFrame:
-    """`taken` has the stations and periods of earlier sources."""
+    """`taken` has the results of earlier sources."""
     rows = np.flatnonzero(ledger.usable)
     station, dates, values, weights, below = (
         samples[name].to_numpy()[rows] for name in ("station", "date", "value", "weight", "below")
     )
-    period = period_start(dates, time.step) if time else np.full(len(rows), "NaT", "datetime64[D]")
-    group, first = distinct(station, period.astype(np.int64))
+    day, first = distinct(dates.astype("datetime64[D]").view(np.int64))
+    starts = period_start(dates[first], time.step) if time else np.full(len(first), "NaT", "M8[D]")
+    group, first = distinct(station, distinct(starts.view(np.int64))[0].take(day))
+    period = starts.take(day[first])
     weights = _complete_weights(weights, station, dates, group, amounts)
     table = pd.DataFrame(
         {
             "station": station[first],
-            "time": period[first].astype("datetime64[s]"),
-            "value": _statistic(values, np.nan_to_num(weights, nan=1), group, source.aggregate),
+            "time": period.astype("datetime64[s]"),
+            "value": _statistic(values, weights, group, source.aggregate),
             "n_samples": np.bincount(group),
             "censored": np.bincount(group, below).astype(int),
             "weighted": ~np.isnan(weights[first]),
-            "network": source.label,
-        }
+            "network": pd.array([source.label], "str").take(np.zeros(len(first), int)),
+        },
+        copy=False,
     )
     faults = {
         f"fewer than {source.min_samples} samples in the period": table.n_samples
         < source.min_samples,
-        "an earlier source has this station and period": table.set_index(
-            ["station", "time"]
-        ).index.isin(taken),
     }
+    if taken:
+        keys, earlier = (
+            pd.MultiIndex.from_frame(t[["station", "time"]]) for t in (table, pd.concat(taken))
+        )
+        faults["an earlier source has this station and period"] = keys.isin(earlier)
     usual = 0.75 if source.format == "gnip" and time and time.step == "year" else 0
     if time and (least := usual if source.min_coverage is None else source.min_coverage):
         faults[f"samples cover under {least:.0%} of the period"] = (
-            _coverage(dates, group, period[first], time) < least
+            _coverage(dates, group, period, time) < least
         )
     for reason, fault in faults.items():
-        ledger.reject(rows[np.asarray(fault)[group]], reason)
+        if fault.any():
+            ledger.reject(rows[np.asarray(fault)[group]], reason)
     return table[ledger.usable[rows[first]]]
 
 
@@ -78,6 +84,7 @@ def _complete_weights(
 
 def _statistic(values: NDArray, weights: NDArray, group: NDArray, how: str | float) -> NDArray:
     if how == "mean":
+        weights = np.where(np.isnan(weights), 1, weights)
         return np.bincount(group, values * weights) / np.bincount(group, weights)
     percentile = {"median": 50.0, "max": 100.0}.get(str(how), how)
     return pd.Series(values).groupby(group).quantile(float(percentile) / 100).to_numpy()

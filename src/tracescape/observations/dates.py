@@ -15,7 +15,8 @@ from tracescape.observations.numbers import narrow_digits
 
 PRECISION = {"year": 1, "month": 2, "day": 3}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_CLOCK = r"(?:T|,? +)(\d{1,2}:\d\d.*)$"
+# What follows the day: a time, or after an ISO date an offset alone.
+_CLOCK = r"(?:(?:T|,? +)\d{1,2}:\d\d.*|T\d{2,6}Z?|Z|[-+]\d\d:\d\d)$"
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/. ]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -24,12 +25,18 @@ def parse_dates(texts: pd.Series, order: str | None) -> pd.DataFrame:
     """Each text's `date` (NaT if it is none), its `precision`, and its `minute` of the day."""
     texts = narrow_digits(texts)
     codes, days = pd.factorize(texts.str.replace(_CLOCK, "", regex=True))
-    order = order or _order_of(list(days))
-    parsed = [_parse(text, order) for text in days]
+    # ISO dates are most of a large archive, and need no loop.
+    iso = days.where(days.str.fullmatch(r"[12]\d{3}-\d\d-\d\d"))
+    dates = pd.to_datetime(iso, format="%Y-%m-%d", errors="coerce").to_numpy("datetime64[D]").copy()
+    precisions, others = np.full(len(days), PRECISION["day"], np.int8), np.isnat(dates)
+    order = order or _order_of(list(days[others]))
+    parsed = [_parse(text, order) for text in days[others]]
+    dates[others] = np.array([day for day, _ in parsed], "datetime64[D]")
+    precisions[others] = [precision for _, precision in parsed]
     return pd.DataFrame(
         {
-            "date": np.array([day for day, _ in parsed], "datetime64[D]")[codes],
-            "precision": np.array([precision for _, precision in parsed], np.int8)[codes],
+            "date": dates[codes],
+            "precision": precisions[codes],
             "minute": parse_minutes(texts),
         }
     )
@@ -37,6 +44,8 @@ def parse_dates(texts: pd.Series, order: str | None) -> pd.DataFrame:
 
 def parse_minutes(texts: pd.Series) -> np.ndarray:
     """The minute of the day; 0 where no time is given."""
+    if not texts.str.contains(":", regex=False).any():
+        return np.zeros(len(texts), np.int16)
     clock = texts.str.extract(r"(?P<h>\d{1,2}):(?P<m>\d\d)(?::[\d.]+)? ?(?P<half>[AaPp][Mm])?")
     hour, minute = (clock[part].fillna("0").astype(int) for part in "hm")
     hour = hour.mask(clock.half.notna(), hour % 12 + 12 * (clock.half.str.lower() == "pm"))
@@ -73,7 +82,7 @@ def _parse(text: str, order: str) -> tuple[date | None, int]:
         if len(parts[0]) == 2:
             year += 2000 if date(2000 + year, month, day) <= date.today() else 1900
         return date(year, month, day), len(parts)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None, 0
 
 
@@ -84,6 +93,8 @@ def _year_month_day(text: str, order: str) -> list[str]:
     numbers = re.findall(r"\d+", text)
     names = [w[:3].lower() for w in re.findall(r"[A-Za-z]+", text) if w[:3].lower() in _MONTHS]
     if len(names) == 1 and len(numbers) in (1, 2):
+        if len(numbers) == 1 and order != "ymd" and re.match(r"\d\d?\D", text):
+            return []  # Excel shows a day and month as 15-Jan, without the year
         year_first = len(numbers[0]) == 4 or (order == "ymd" and len(numbers[-1]) < 4)
         year, *day = numbers if year_first else numbers[::-1]
         return [year, str(_MONTHS.index(names[0]) + 1), *day]

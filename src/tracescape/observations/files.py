@@ -18,6 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from tracescape.errors import UserError
 
 MAX_UNPACKED_BYTES = 50 * 2**30
+MAX_WORKBOOK_BYTES = 2 * 2**30  # unpacked; a workbook is read whole
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _POINTS = (".gpkg", ".shp", ".geojson", ".fgb")
 _TEXTS = (".csv", ".tsv", ".txt", ".tab", ".dat", ".rdb")
@@ -58,7 +59,7 @@ def parts_of(path: Path, label: str, crs: str | None) -> Iterator[Part]:
         yield from _parts(path.name, label, partial(opener, path, "rb"))
         return
     archive = zipfile.ZipFile(path)
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+    if _unpacked_size(archive) > MAX_UNPACKED_BYTES:
         raise UserError(
             f"{label} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. Download fewer "
             "parameters, or unpack it and name the files that you need."
@@ -66,7 +67,7 @@ def parts_of(path: Path, label: str, crs: str | None) -> Iterator[Part]:
     for member in sorted(archive.namelist()):
         name = PurePosixPath(member).name
         if name.lower().endswith(_WORKBOOKS + _TEXTS) and not name.startswith(("._", "~$")):
-            yield from _parts(name, f"{label}/{member}", partial(archive.open, member))
+            yield from _parts(name, f"{label}/{member}", partial(_open_member, archive, member))
 
 
 @contextmanager
@@ -85,12 +86,35 @@ def reading(label: str) -> Iterator[None]:
         ) from None
 
 
+def _open_member(archive: zipfile.ZipFile, member: str) -> IO[bytes]:
+    try:
+        return archive.open(member)
+    except RuntimeError as error:  # a password, or the Deflate64 that Windows uses for large files
+        raise UserError(
+            f"{Path(str(archive.filename)).name} cannot be unpacked here: {error}. Unpack it, and "
+            "name the files in `path`."
+        ) from None
+
+
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.infolist())
+
+
 def _parts(name: str, label: str, open_bytes: Callable[[], IO[bytes]]) -> Iterator[Part]:
     if not name.lower().endswith(_WORKBOOKS):
         yield TextPart(label, name, open_bytes)
         return
     with open_bytes() as stream:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+        content = io.BytesIO(stream.read())
+    if (
+        zipfile.is_zipfile(content)
+        and _unpacked_size(zipfile.ZipFile(content)) > MAX_WORKBOOK_BYTES
+    ):
+        raise UserError(
+            f"{label} unpacks to more than {MAX_WORKBOOK_BYTES >> 30} GB. Save the sheet as CSV."
+        )
+    content.seek(0)
+    workbook = CalamineWorkbook.from_filelike(content)
     for sheet in workbook.sheet_names:
         where = f"{label}/{sheet}" if workbook.sheet_names[1:] else label
         yield SheetPart(where, sheet, partial(_sheet_cells, workbook, sheet))

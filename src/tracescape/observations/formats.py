@@ -35,6 +35,7 @@ class Layout:
 _TABLE = Layout(
     samples={
         "time": ["date", "time", "datetime"],
+        "clock": ["time"],
         "unit": ["unit", "units"],
         **{
             role: [role]

@@ -14,7 +14,7 @@ def ncwqr_code(column: str) -> str:
 
 def ncwqr_unit(column: str) -> str:
     if match := re.search(r"\].*\(([^()]+)\)\s*$", column):
-        return match[1].replace("g-", "g ")
+        return re.sub(r"(?i)g-(\w+)", lambda basis: f"g {basis[1].upper()}", match[1])
     return re.sub(r"\(.*", "", column.partition(",")[2]).strip()
 
 

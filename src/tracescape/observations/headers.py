@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from tracescape.errors import UserError, suggest
+from tracescape.errors import UserError, listing, suggest
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Header:
     positions: dict[str, int]  # by role
 
 
+@lru_cache(4096)
 def simplified(name: str) -> str:
     """A name without what varies from one save to the next: case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
@@ -65,6 +67,7 @@ def no_header(candidates: Sequence[tuple[str, list[str]]], wanted: Wanted, label
     return "\n".join([*problems, "`columns` names the columns."])
 
 
+@lru_cache(4096)
 def _without_unit(name: str) -> str:
     """`Latitude (°N)` is `Latitude`. A longitude that counts westwards is not."""
     return simplified(
@@ -103,7 +106,10 @@ def _positions(row: list[str], wanted: Wanted, label: str) -> dict[str, int]:
                 ]
             )
             if len(found) > 1:
-                raise UserError(f'{label} has {len(found)} columns named "{name}". Rename one.')
+                raise UserError(
+                    f'{label} has {len(found)} columns that could be "{name}". Rename one, or '
+                    f"give its exact name in `columns`. {listing(exact[i] for i in found)}"
+                )
             if found:
                 positions[role] = found[0]
                 break

@@ -25,7 +25,8 @@ class Ledger:
         if quoting is None:
             self._codes[rows] = self._code(reason) if len(rows) else -1
         else:
-            texts, inverse = np.unique(quoting.codes[rows], return_inverse=True)
+            inverse, first = distinct(quoting.codes[rows])
+            texts = quoting.codes[rows[first]]
             codes = [self._code(reason.replace("{}", text)) for text in quoting.categories[texts]]
             self._codes[rows] = np.array(codes, np.int32)[inverse]
 
@@ -34,25 +35,54 @@ class Ledger:
         self.reject(reasons.codes >= 0, "{}", reasons)
 
     def reasons(self) -> pd.Categorical:
-        return pd.Categorical.from_codes(self._codes, pd.Index(list(self._reasons), dtype="str"))
+        reasons = pd.Index(list(self._reasons), dtype="str")
+        return pd.Categorical.from_codes(self._codes, reasons, validate=False)
 
     def _code(self, reason: str) -> int:
         return self._reasons.setdefault(reason, len(self._reasons))
 
 
-def distinct(*columns: NDArray) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Number the distinct combinations of some columns: each row's number, and a row of each."""
+def distinct(*columns: NDArray) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Number the distinct combinations of some columns: each row's number, and its first row."""
+    key, span = combined(*columns)
+    if span > max(4 * len(key), 2**16):
+        key, seen = pd.factorize(key)
+        span = len(seen)
+    # A table with a place for each key is several times as fast as hashing.
+    first = np.full(span, -1, np.int32)
+    first[key[::-1]] = np.arange(len(key), dtype=np.int32)[::-1]
+    used = np.flatnonzero(first >= 0)
+    number = np.empty(span, np.int32)
+    number[used] = np.arange(len(used))
+    return number.take(key), first[used]
+
+
+def combined(*columns: NDArray) -> tuple[NDArray[np.int64], int]:
+    """One whole number for each combination of some columns, and a bound on these numbers."""
     key, span = np.zeros(len(columns[0]), np.int64), 1
     for column in columns:
-        codes, values = pd.factorize(column, use_na_sentinel=False)
-        if span * len(values) >= 2**62:
+        least, size = 0, 2**63
+        if column.dtype.kind == "i" and len(column):
+            least = int(column.min())
+            size = int(column.max()) - least + 1
+        if size > 2**31:
+            column, values = pd.factorize(column, use_na_sentinel=False)
+            least, size = 0, len(values)
+        if span * size >= 2**62:
             key, seen = pd.factorize(key)
             span = len(seen)
-        key, span = key * len(values) + codes, span * len(values)
-    numbers, seen = pd.factorize(key)
-    first = np.empty(len(seen), np.int64)
-    first[numbers[::-1]] = np.arange(len(numbers))[::-1]
-    return numbers, first
+        if size > 1:
+            key *= size
+            key += column
+            key -= least
+            span *= size
+    return key, span
+
+
+def spread(texts: list[str], numbers: NDArray) -> pd.Categorical:
+    """Each row's text, from the number that `distinct` gave it."""
+    few = pd.Categorical(texts)
+    return pd.Categorical.from_codes(few.codes.take(numbers), dtype=few.dtype, validate=False)
 
 
 def concat(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tracescape.errors import UserError
 from tracescape.observations.aggregation import aggregate
 from tracescape.observations.diagnosis import OUTSIDE, Locator, check_not_swapped, nothing_left
-from tracescape.observations.ledger import Ledger, concat
+from tracescape.observations.ledger import Ledger, combined, concat
 from tracescape.observations.screening import failed_tests, moran_scores
 from tracescape.observations.sources import Reading
 from tracescape.observations.stations import identify_stations
@@ -65,26 +65,30 @@ def merge(
         _join_twins(stations, tables, ledgers, merging)
     flagged = _screen(stations, tables, ledgers, screening) if screening else []
 
-    taken = pd.MultiIndex.from_arrays([np.array([], int), np.array([], "datetime64[s]")])
     at_station = None if amounts is None else lambda station, dates: amounts(cell[station], dates)
-    parts, rejected = [], []
+    parts: list[pd.DataFrame] = []
+    rejected = []
     for table, source, ledger in zip(tables, sources, ledgers, strict=True):
-        parts.append(aggregate(table, source, time, taken, at_station, ledger))
-        taken = taken.append(pd.MultiIndex.from_frame(parts[-1][["station", "time"]]))
+        parts.append(aggregate(table, source, time, parts, at_station, ledger))
         rejected.append(table[["file", "row"]].assign(reason=ledger.reasons())[~ledger.usable])
-    values = pd.concat(parts).sort_values(["station", "time"], ignore_index=True)
+    values = pd.concat(parts, ignore_index=True)
+    key = pd.Index(combined(values.station.to_numpy(), _days(values.time))[0])
+    if not key.is_monotonic_increasing:
+        values = values.take(key.argsort()).reset_index(drop=True)
     if values.empty:
         raise UserError(nothing_left(concat(rejected), readings, stations, time))
-    used, at = (
-        stations.iloc[np.unique(values.station)].reset_index(drop=True),
-        stations.iloc[values.station],
-    )
+    used = stations.iloc[np.flatnonzero(np.bincount(values.station))].reset_index(drop=True)
+    at = stations[["station", "lat", "lon"]].iloc[values.station]
     return Observations(
         values.assign(station=at.station.array, lat=at.lat.array, lon=at.lon.array),
         used.assign(site=shared_sites(used, merging)),
         concat(rejected),
         pd.concat(flagged) if flagged else pd.DataFrame(columns=_FLAG_COLUMNS),
     )
+
+
+def _days(times: pd.Series) -> NDArray[np.int64]:
+    return times.to_numpy().astype("datetime64[D]").view(np.int64)
 
 
 def _months(table: pd.DataFrame) -> NDArray[np.int64]:

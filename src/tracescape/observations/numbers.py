@@ -23,14 +23,15 @@ def decimal_mark(texts: pd.Series) -> str | None:
     return proven[0] if len(proven) == 1 else None
 
 
-def parse_numbers(texts: pd.Series, stated: str | None, hint: str | None = None) -> NDArray:
+def parse_numbers(texts: pd.Series, stated: str | None, commas: bool = False) -> NDArray:
     """The numbers, without any `<`, `>` or `~`; NaN for other text.
 
-    `stated` is the user's decimal mark, and `hint` the one that the rest of the table shows.
+    `stated` is the user's decimal mark, and `commas` says that the rest of the table has decimal
+    commas. Points elsewhere prove nothing, since coordinates have them in every country.
     """
     texts = _tidy(texts)
-    if texts.str.contains(",", regex=False).any() or stated == ",":
-        texts = _with_decimal_points(texts, stated, hint)
+    if commas or stated == "," or texts.str.contains(",", regex=False).any():
+        texts = _with_decimal_points(texts, stated, "," if commas else None)
     numbers = texts.where(texts.str.fullmatch(_PLAIN)).astype("float64[pyarrow]")
     values = numbers.to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
@@ -41,7 +42,7 @@ def is_missing_code(texts: pd.Series, numbers: NDArray, codes: Sequence[str]) ->
     return texts.isin(codes).to_numpy() | np.isin(numbers, numeric_codes)
 
 
-def refuse_missing_codes(numbers: NDArray, never_negative: bool) -> None:
+def refuse_missing_codes(numbers: NDArray, never_negative: bool, stated: Sequence[str]) -> None:
     """A run of nines is far more often a code for "missing" than a measurement."""
     codes = [-999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999]
     if never_negative:
@@ -52,7 +53,8 @@ def refuse_missing_codes(numbers: NDArray, never_negative: bool) -> None:
     if len(found := numbers[np.isin(numbers, codes) | stands_out]):
         raise UserError(
             f"{found[0]:g} looks like a code for a missing value. If it is one, set "
-            f"`missing: [{found[0]:g}]`; if it is a measurement, set `missing: []`."
+            f"`missing: [{', '.join([*stated, f'{found[0]:g}'])}]`; if it is a measurement, set "
+            "`missing: []`."
         )
 
 

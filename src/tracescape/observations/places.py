@@ -62,7 +62,12 @@ def _position(table: Table, crs: str | None) -> tuple[NDArray, NDArray] | None:
             to_degrees = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
         except pyproj.exceptions.CRSError:
             raise UserError(f'`crs`: "{crs}" is no known CRS, as EPSG:25830 is.') from None
-        lon, lat = to_degrees.transform(table.numbers(east), table.numbers(north))
+        if to_degrees.source_crs and to_degrees.source_crs.is_geographic:
+            y, x = _degrees(table, north), _degrees(table, east)
+            _check_degrees(y, x, table.label)
+        else:
+            y, x = table.numbers(north), table.numbers(east)
+        lon, lat = to_degrees.transform(x, y)
     elif has_degrees:
         lat, lon = _degrees(table, "lat"), _degrees(table, "lon")
         _check_degrees(lat, lon, table.label)

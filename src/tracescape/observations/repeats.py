@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tracescape.observations.ledger import Ledger, distinct
+from tracescape.observations.ledger import Ledger, combined
 
 
 def reject_repeats(
@@ -12,14 +12,11 @@ def reject_repeats(
 ) -> None:
     """One sample may be reported under two parameters, on two bases, or simply twice."""
     rows = np.flatnonzero(ledger.usable & (samples.moment >= 0))
-    keys = (
-        station,
-        samples.date.to_numpy(),
-        samples.moment.to_numpy(),
-        samples["sample"].array.codes,
-    )
-    sample = distinct(*(key[rows] for key in keys))[0]
-    shared = np.bincount(sample)[sample] > 1
+    days = samples.date.to_numpy()[rows].astype("datetime64[D]").view(np.int64)
+    keys = (station, samples.moment.to_numpy(), samples["sample"].array.codes)
+    sample = combined(days, *(key[rows] for key in keys))[0]
+    ordered = np.sort(sample)
+    shared = pd.Index(sample).isin(ordered[1:][ordered[1:] == ordered[:-1]])
     rows = rows[shared]
     repeats = samples.iloc[rows].assign(sample=sample[shared])
     preference = 2 * repeats["rank"].astype(int) + (repeats.basis != basis)

@@ -15,11 +15,12 @@ from tracescape.observations.columns import (
     wanted_stations,
 )
 from tracescape.observations.dates import PRECISION, parse_dates, parse_minutes
+from tracescape.observations.delimited import FAULTS
 from tracescape.observations.filters import filter_places, join_stations, require_filtered_columns
 from tracescape.observations.finding import find_samples, find_stations
 from tracescape.observations.formats import LAYOUTS
 from tracescape.observations.isotopes import widen
-from tracescape.observations.ledger import Ledger, concat, distinct
+from tracescape.observations.ledger import Ledger, concat, distinct, spread
 from tracescape.observations.numbers import parse_numbers
 from tracescape.observations.places import MEASURES, one_row_a_station, read_places
 from tracescape.observations.repeats import reject_repeats
@@ -71,7 +72,7 @@ def read_source(
             samples.append(reading.samples)
             places.append(reading.places)
     name = source.files()[0].name
-    if not samples and source.parameter:
+    if not samples and source.parameter and passed_over - {""}:
         present = sorted(passed_over - {""}, key=str.casefold)
         raise UserError(f'{name} has no parameter "{source.parameter[0]}". {listing(present, 200)}')
     if not samples:
@@ -108,7 +109,8 @@ def _read_samples(
             f"{table.label} has several parameters. Set `parameter`. {listing(sorted(present))}"
         )
     ledger = Ledger(len(table))
-    ledger.reject(table.cells.overlong, "more fields than the header has")
+    for fault, reason in FAULTS.items():
+        ledger.reject(table.cells.fault == fault, reason)
     places, place = _read_places(table, source, stations, station_columns, ledger)
     excluded = table.is_one_of("quality", source.exclude_quality)
     ledger.reject(excluded, 'quality is "{}"', table.text("quality"))
@@ -118,11 +120,11 @@ def _read_samples(
     columns = {
         "file": pd.Categorical.from_codes(np.zeros(len(table), np.int8), [table.label]),
         "row": table.cells.row,
-        "place": place.astype(np.int32),
+        "place": place,
         **_read_times(table, source, time, ledger),
         **read_values(table, source, LAYOUTS[source.format], unit, ledger),
-        "weight": table.numbers("weight").astype(np.float32),
-        "excess": (table.numbers("H2") - 8 * table.numbers("O18")).astype(np.float32),
+        "weight": _single(table, "weight"),
+        "excess": _single(table, "H2") - 8 * _single(table, "O18"),
         "sample": table.text("sample"),
         "rank": table.each(
             "parameter", lambda t: t.str.casefold().map(ranks).fillna(0).astype("int8")
@@ -131,6 +133,12 @@ def _read_samples(
     }
     refuse_mixed_fractions(table, ledger.usable)
     return Reading(pd.DataFrame(columns, copy=False), places)
+
+
+def _single(table: Table, role: str) -> NDArray[np.float32]:
+    if role in table:
+        return table.numbers(role).astype(np.float32)
+    return np.full(len(table), np.nan, np.float32)
 
 
 def _read_places(
@@ -172,30 +180,35 @@ def _read_times(table: Table, source: Source, time: Time | None, ledger: Ledger)
             written
         ]
         kind, rows = distinct(*(part.codes for part in parts))
-        written = pd.Categorical(["-".join(part[row] for part in parts) for row in rows])[kind]
+        # A column of whole numbers with gaps is often saved as 2011.0.
+        texts = [[part[row].removesuffix(".0") for part in parts] for row in rows]
+        written = spread(["-".join(text).rstrip("-") for text in texts], kind)
     with table.naming(role):
         # Without a time axis, dates only tell samples apart, so either order of day and month does.
         parsed = parse_dates(
             pd.Series(written.categories, dtype="str"), order if needs_dates else order or "dmy"
         )
-    dates, precision, minute = (parsed[name].to_numpy()[written.codes] for name in parsed)
+    dates, precision = parsed.date.to_numpy(), parsed.precision.to_numpy()
+    by_text, texts = Ledger(len(parsed)), pd.Categorical(written.categories)
     if needs_dates:
-        ledger.reject(written == "", "no date")
-        ledger.reject(np.isnat(dates), '"{}" is not a date', written)
+        by_text.reject(texts == "", "no date")
+        by_text.reject(np.isnat(dates), '"{}" is not a date', texts)
     if source.period:
-        ledger.reject(~within(dates, source.period), "outside the source's period")
+        by_text.reject(~within(dates, source.period), "outside the source's period")
     if source.months:
-        ledger.reject(
+        by_text.reject(
             (precision < PRECISION["month"]) | ~np.isin(month_of(dates), source.months),
             "not in the wanted months",
         )
     if time:
-        ledger.reject(
-            precision < PRECISION[time.step], f'the date "{{}}" gives no {time.step}', written
+        by_text.reject(
+            precision < PRECISION[time.step], f'the date "{{}}" gives no {time.step}', texts
         )
-        ledger.reject(~within(dates, (time.start, time.end)), "outside the study period")
-    moment = minute + table.each("clock", parse_minutes).astype(np.int32)
-    return {"date": dates, "moment": np.where(np.isnat(dates), -1, moment)}
+        by_text.reject(~within(dates, (time.start, time.end)), "outside the study period")
+    ledger.adopt(by_text.reasons()[written.codes])
+    minute = parsed.minute.to_numpy().take(written.codes) + table.each("clock", parse_minutes)
+    minute[np.isnat(dates).take(written.codes)] = -1
+    return {"date": dates.take(written.codes), "moment": minute}
 
 
 def _cleaned(reading: Reading, unit: str, threshold: float | None) -> Reading:
@@ -211,14 +224,15 @@ def _cleaned(reading: Reading, unit: str, threshold: float | None) -> Reading:
             "no class: it is above a limit that is below the threshold",
         )
     wanted_basis = parse_unit(unit).basis
-    bases = set(samples.basis[ledger.usable].unique()) - {""}
+    bases = set(samples.basis.array[ledger.usable].unique()) - {""}
     if len(bases) > 1 and not wanted_basis:
         raise UserError(
             f"values are as {' and as '.join(sorted(bases))}; say which in `target.unit`"
         )
     station = distinct(*(reading.places[c].to_numpy() for c in ("station", "lat", "lon")))[0]
-    reject_repeats(samples, station[samples.place], wanted_basis, ledger)
-    values, usable = samples.value.to_numpy(copy=True), ledger.usable
-    values[usable] = substitute_half_limit(values[usable], samples.below.to_numpy()[usable])
+    reject_repeats(samples, station.take(samples.place), wanted_basis, ledger)
+    values = substitute_half_limit(
+        samples.value.to_numpy(), samples.below.to_numpy(), ledger.usable
+    )
     samples = samples[["file", "row", "place", "date", "below", "weight", "excess"]]
     return Reading(samples.assign(value=values, reason=ledger.reasons()), reading.places)

@@ -5,22 +5,26 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tracescape.errors import UserError, suggest
 from tracescape.observations import numbers
-from tracescape.observations.delimited import DELIMITERS, batch_of, split_lines, stream_batches
+from tracescape.observations.delimited import DELIMITERS, batches_of, split_lines, stream_batches
 from tracescape.observations.files import Part, SheetPart, parts_of, reading
 from tracescape.observations.headers import Header, Wanted, find_header, no_header, simplified
 from tracescape.study.observations import TableFile
 
 MAX_ROWS = 100_000_000
 _HEAD_ROWS = 200  # room for titles and comments above the header
+_ROWS_TO_ENCODE = 500_000  # kept as plain text, before each distinct text is stored once
+_INVISIBLE = "\0\u200b\u200e\u200f\ufeff"  # left by exports and by pasting
 _NUMERIC_ROLES = ("value", "lat", "lon", "x", "y")
 
 
@@ -29,7 +33,7 @@ class Table:
     label: str
     settings: TableFile
     names: dict[str, str]  # each role's column name
-    cells: pd.DataFrame  # a categorical column a role, then `row` and `overlong`
+    cells: pd.DataFrame  # a categorical column a role, then `row` and `fault`
     passed_over: set[str] = field(default_factory=set)  # values that `Wanted.keep` left out
 
     def __len__(self) -> int:
@@ -48,19 +52,30 @@ class Table:
         """Apply a function to the distinct texts of a column, and give its result by row."""
         column = self.text(role)
         with self.naming(role):
-            return np.asarray(interpret(pd.Series(column.categories, dtype="str")))[column.codes]
+            results = np.asarray(interpret(pd.Series(column.categories, dtype="str")))
+        if len(results) and (results == results[0]).all():
+            return np.full(len(self), results[0], results.dtype)  # as with most flags
+        return results.take(column.codes)
 
     def is_one_of(self, role: str, words: Iterable[str]) -> NDArray[np.bool_]:
         folded = [word.strip().casefold() for word in words]
         return self.each(role, lambda texts: texts.str.casefold().isin(folded))
 
-    def numbers(self, role: str) -> NDArray[np.float64]:
+    def numbers(self, role: str, refuse: Callable[[NDArray], None] | None = None) -> NDArray:
+        """NaN for other text and for `missing` codes. `refuse` is shown the distinct numbers."""
+        if role not in self:
+            return np.full(len(self), np.nan)
+
         def parse(texts: pd.Series) -> NDArray:
-            has_commas = texts.str.contains(",", regex=False).any()
-            hint = self._decimal_hint if has_commas else None
-            values = numbers.parse_numbers(texts, self.settings.decimal, hint)
-            codes = self.settings.missing or []
-            return np.where(numbers.is_missing_code(texts, values, codes), np.nan, values)
+            # Degrees are never in thousands, and are often pasted from another program.
+            is_open = role not in ("lat", "lon") or texts.str.contains(",", regex=False).any()
+            commas = bool(is_open) and self._has_decimal_commas
+            values = numbers.parse_numbers(texts, self.settings.decimal, commas)
+            if codes := self.settings.missing:
+                values = np.where(numbers.is_missing_code(texts, values, codes), np.nan, values)
+            if refuse:
+                refuse(values)
+            return values
 
         return self.each(role, parse)
 
@@ -73,9 +88,10 @@ class Table:
             raise UserError(f'{self.label}, column "{column}": {error}') from None
 
     @cached_property
-    def _decimal_hint(self) -> str | None:
-        texts = [pd.Series(self.text(role).categories, dtype="str") for role in _NUMERIC_ROLES]
-        return numbers.decimal_mark(pd.concat(texts))
+    def _has_decimal_commas(self) -> bool:
+        columns = [pd.Series(self.text(role).categories, dtype="str") for role in _NUMERIC_ROLES]
+        texts = pd.concat(columns)
+        return texts.str.contains(",", regex=False).any() and numbers.decimal_mark(texts) == ","
 
 
 @dataclass(frozen=True)
@@ -126,23 +142,13 @@ def find_tables(path: Path, settings: TableFile, wanted: Wanted) -> list[Found]:
 def read_table(found: Found, settings: TableFile, wanted: Wanted) -> Table:
     part, header = found.part, found.header
     passed_over: set[str] = set()
-    batches, total = [], 0
     with reading(part.label):
-        try:
-            for batch in _batches(found):
-                batches.append(_kept(batch, wanted, passed_over))
-                if (total := total + len(batches[-1])) > MAX_ROWS:
-                    raise UserError(f"{part.label} has over {MAX_ROWS:,} wanted rows. Split it.")
-        except pa.ArrowInvalid as error:
-            if "UTF8" in str(error):
-                raise UnicodeDecodeError("utf-8", b"", 0, 0, "") from None
-            raise OSError(error) from None
-    cells = pa.concat_tables(batches).to_pandas()
+        kept = (_kept(batch, wanted, passed_over) for batch in _batches(found))
+        cells = _compact(kept, list(header.positions), part.label)
     if not cells.row.is_monotonic_increasing:
         cells = cells.sort_values("row", ignore_index=True)
     blank = np.ones(len(cells), bool)
     for role in header.positions:
-        cells[role] = _stripped(cells[role].array)
         blank &= (cells[role] == "").to_numpy()
     names = {role: header.names[position].strip() for role, position in header.positions.items()}
     cells = cells[~blank].reset_index(drop=True) if blank.any() else cells
@@ -171,7 +177,8 @@ def _find(part: Part, settings: TableFile, wanted: Wanted, tried: list) -> Found
         if isinstance(part, SheetPart):
             rows = part.rows(_HEAD_ROWS)
         else:
-            rows = split_lines(part, delimiter, _encoding(settings.encoding), _HEAD_ROWS, "replace")
+            encoding = _encoding(settings.encoding)
+            rows = list(split_lines(part, delimiter, encoding, _HEAD_ROWS, "replace"))
         if header := find_header(rows, wanted, part.label):
             encoding = _encoding(settings.encoding or wanted.encoding_of(header.names))
             return Found(part, header, delimiter, encoding)
@@ -182,33 +189,62 @@ def _find(part: Part, settings: TableFile, wanted: Wanted, tried: list) -> Found
 def _batches(found: Found) -> Iterator[pa.Table]:
     part, header = found.part, found.header
     if isinstance(part, SheetPart):
-        rows = part.rows()
-    elif found.delimiter == " ":
-        rows = split_lines(part, " ", found.encoding)
-    elif not split_lines(part, ",", found.encoding, header.row + 1, "replace")[header.row :]:
-        rows = []
-    else:
-        yield from stream_batches(part, found.delimiter, found.encoding, header)
-        return
-    yield batch_of(dict(enumerate(rows[header.row :], header.row + 1)), header)
+        return batches_of(part.rows(), header, "")
+    if found.delimiter == " ":
+        return batches_of(split_lines(part, " ", found.encoding), header, " ")
+    return stream_batches(part, found.delimiter, found.encoding, header)
 
 
 def _kept(batch: pa.Table, wanted: Wanted, passed_over: set[str]) -> pa.Table:
     for role in wanted.keep.keys() & set(batch.column_names):
-        values = wanted.keep[role]
-        column = batch[role].combine_chunks()
-        texts = column.dictionary.to_pandas().str.strip()
-        keep = texts.str.casefold().isin([value.strip().casefold() for value in values]).to_numpy()
-        passed_over.update(texts[~keep])
+        values = {value.strip().casefold() for value in wanted.keep[role]}
+        column = batch[role].combine_chunks().dictionary_encode()
+        texts = _tidy(column.dictionary).to_pylist()
+        keep = np.array([text.casefold() in values for text in texts], bool)
+        passed_over.update(compress(texts, ~keep))
         if not keep.all():
-            batch = batch.filter(keep[column.indices.to_numpy()])
+            batch = batch.take(np.flatnonzero(keep.take(column.indices.to_numpy())))
     return batch
 
 
-def _stripped(column: pd.Categorical) -> pd.Categorical:
-    """Without stray blanks, and without the texts of rows that were not kept."""
-    used = np.flatnonzero(np.bincount(column.codes, minlength=len(column.categories)))
-    codes, texts = pd.factorize(column.categories[used].astype("str").str.strip(), sort=True)
-    recode = np.zeros(len(column.categories), column.codes.dtype)
-    recode[used] = codes
-    return pd.Categorical.from_codes(recode[column.codes], texts, validate=False)
+def _compact(batches: Iterator[pa.Table], roles: list[str], label: str) -> pd.DataFrame:
+    """The batches as one frame, with a categorical column a role."""
+    texts: dict[str, list[pa.DictionaryArray]] = {role: [] for role in roles}
+    rows, faults = [np.empty(0, np.int32)], [np.empty(0, np.int8)]
+    for joined in _joined(batches):
+        for role in roles:
+            texts[role].append(joined[role].dictionary_encode().combine_chunks())
+        rows.append(joined["row"].to_numpy())
+        faults.append(joined["fault"].to_numpy())
+        if sum(map(len, rows)) > MAX_ROWS:
+            raise UserError(f"{label} has over {MAX_ROWS:,} wanted rows. Split it.")
+    columns = {role: _categorical(texts.pop(role)) for role in roles}
+    numbering = {"row": np.concatenate(rows), "fault": np.concatenate(faults)}
+    pa.default_memory_pool().release_unused()
+    return pd.DataFrame(columns | numbering, copy=False)
+
+
+def _joined(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    waiting: list[pa.Table] = []
+    size = 0
+    for batch in filter(len, batches):
+        waiting.append(batch)
+        if (size := size + len(batch)) >= _ROWS_TO_ENCODE:
+            yield pa.concat_tables(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting)
+
+
+def _categorical(parts: list[pa.DictionaryArray]) -> pd.Categorical:
+    written = pa.chunked_array([part.dictionary for part in parts], pa.string())
+    codes, texts = pd.factorize(pd.Series(_tidy(written), dtype="str"), sort=True)
+    codes = codes.astype(np.min_scalar_type(-len(texts) - 2))
+    starts = np.cumsum([0, *(len(part.dictionary) for part in parts)])
+    by_row = [codes[at:].take(p.indices.to_numpy()) for p, at in zip(parts, starts, strict=False)]
+    return pd.Categorical.from_codes(np.concatenate([codes[:0], *by_row]), texts, validate=False)
+
+
+def _tidy(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Without stray blanks."""
+    return pc.utf8_trim_whitespace(pc.utf8_trim(texts, _INVISIBLE))

@@ -40,7 +40,7 @@ class GeoFile(FileSettings):
     crs: str | None = None
     """The CRS, for a file that states none."""
     nodata: float | None = None
-    """A value that marks blanks, where the file does not say so."""
+    """A value that marks blanks, where the file does not say so. `.nan`: there is none."""
 
     def holds_polygons(self) -> bool:
         return any(file.suffix.lower() in _POLYGON_SUFFIXES for file in self.files())

@@ -1,16 +1,25 @@
 """Reading a study file, with every problem in it named at once."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from tracescape.errors import UserError, suggest
 from tracescape.study.loads import LoadStudy
 from tracescape.study.study import Study
+
+
+class InvalidStudyError(UserError):
+    """A study file whose settings are at fault."""
+
+    def __init__(self, message: str, sound_part: Callable[[], Study | LoadStudy]) -> None:
+        super().__init__(message)
+        self.sound_part = sound_part
 
 
 class _Loader(yaml.SafeLoader):
@@ -45,13 +54,19 @@ def load_study(
     """Paths are taken from `folder`, by default the file's own. `overrides` replace whole
     sections."""
     try:
-        given = yaml.load(path.read_text(encoding="utf-8-sig"), _Loader)
+        # Text that is pasted from a web page has no-break spaces, which look like any other.
+        text = re.sub(
+            r"(?m)^[ \xa0]+|(?<=[:,-])\xa0|\xa0(?=:)", _as_spaces, path.read_text("utf-8-sig")
+        )
+        given = yaml.load(text, _Loader)
     except OSError as error:
         raise UserError(f"The study file {path} cannot be opened: {error.strerror}.") from None
     except UnicodeError:
         raise UserError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
-        raise UserError(f"{path.name} is not valid YAML: {error}") from None
+        advice = "\nIndent with spaces, not tabs." if "'\\t'" in str(error) else ""
+        problem = str(error).replace('in "<unicode string>", ', "")
+        raise UserError(f"{path.name} is not valid YAML: {problem}{advice}") from None
     if not isinstance(given, dict):
         raise UserError(f"{path.name} holds no study. It needs keys such as `target` and `grid`.")
     given = {
@@ -62,13 +77,50 @@ def load_study(
     kind = LoadStudy if given.get("kind") == "loads" else Study
     if kind is Study and "rivers" in given:
         raise UserError(f"{path.name} has `rivers`, so it needs `kind: loads`.")
+    context = {"folder": (folder or path.parent).resolve()}
     try:
-        return kind.model_validate(given, context={"folder": (folder or path.parent).resolve()})
+        return kind.model_validate(given, context=context)
     except ValidationError as error:
         problems = dict.fromkeys(_described(problem) for problem in error.errors())
-        raise UserError(
-            "\n".join(f"{path.name}: {line}" for p in problems for line in p.splitlines())
+        raise InvalidStudyError(
+            "\n".join(f"{path.name}: {line}" for p in problems for line in p.splitlines()),
+            partial(_sound_part, kind, given, context),
         ) from None
+
+
+def _as_spaces(match: re.Match[str]) -> str:
+    return " " * len(match[0])
+
+
+def _sound_part(kind: type[Study | LoadStudy], given: dict, context: dict) -> Study | LoadStudy:
+    """The sections that are valid by themselves, so that their files can still be checked.
+
+    A source or a required section that is not valid is None. A faulty named entry is left out.
+    """
+
+    def valid(key: str, value: object) -> Any:
+        field = kind.model_fields[key]
+        adapter: TypeAdapter = TypeAdapter(Annotated[(field.annotation, None, *field.metadata)])
+        try:
+            return adapter.validate_python(value, context=context)
+        except ValidationError:
+            return None
+
+    sections: dict[str, Any] = {}
+    for key, field in kind.model_fields.items():
+        value = given.get(key)
+        if key == "observations":
+            entries = value if isinstance(value, list) else [value]
+            sections[key] = [(valid(key, [entry]) or [None])[0] for entry in entries]
+        elif key in ("predictors", "rivers", "models"):
+            named = value.items() if isinstance(value, dict) else ()
+            parts = [valid(key, {name: entry}) or {} for name, entry in named]
+            sections[key] = {name: entry for part in parts for name, entry in part.items()}
+        elif (section := valid(key, value) if key in given else None) or field.is_required():
+            sections[key] = section
+    if layers := sections.get("predictors"):
+        sections["predictors"] = {n: p for n, p in layers.items() if p.source in (None, *layers)}
+    return kind.model_construct(**sections)
 
 
 def _described(problem: Mapping[str, Any]) -> str:
