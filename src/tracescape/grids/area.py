@@ -49,7 +49,7 @@ def _stated(settings: GridSettings) -> Frame:
                 "`grid.bounds` are not degrees west, south, east, north. For metres, set "
                 "`grid.crs`."
             )
-    if min(east - west, north - south) < size:
+    if min(east - west, north - south) < size * (1 - 1e-3):
         raise UserError(
             f"`grid.bounds` do not hold one cell of {size:g}. Both are in the unit of `grid.crs`."
         )

@@ -9,9 +9,11 @@ from tracescape.errors import UserError
 
 # Fill values that files forget to declare. Nothing on a map is so large.
 _HUGE, _CMIP_FILL = 1e30, np.float32(1e20)
-_MARKS = np.float32([-9999, -99999, -999999, -32768, -32767, -999.9, -9999.9, -999.99, -(2**31)])
+_MARKS = np.array(
+    [-9999, -99999, -999999, -32768, -32767, -999.9, -9999.9, -999.99, -(2**31)], "f4"
+)
 # These may well be values, so they count only where no other comes near.
-_LIKELY_MARKS = np.float32([-999, -99, -99.9, -99.99, 255, 9999, 32767, 65535, 99999, 2**31])
+_LIKELY_MARKS = np.array([-999, -99, -99.9, -99.99, 255, 9999, 32767, 65535, 99999, 2**31], "f4")
 
 
 def unpacked(
@@ -55,7 +57,7 @@ def refuse_packed_mark(stored: NDArray, label: str, nodata: float | None) -> Non
     if nodata is None and stored.dtype.kind in "iu":
         for extreme in (stored.min(), stored.max()):
             if _stands_out(stored, extreme):
-                refuse_undeclared(np.float32([0, extreme]), label, None)
+                refuse_undeclared(np.array([0, extreme], np.float32), label, None)
 
 
 def _stands_out(values: NDArray, extreme: float) -> bool:

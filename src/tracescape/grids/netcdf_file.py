@@ -51,10 +51,10 @@ def open_netcdf(
     dated = [d for d in others if " since " in _attribute(file.variables.get(d), "units")]
     along = next(iter(long + dated), None)
     crs = crs or _crs_of(file, variable, x, path.name)
-    x_axis = regular_axis(_positions(x, crs), path.name, parse_crs(crs).is_geographic)
-    y_axis = regular_axis(_positions(y, crs), path.name)
-    if parse_crs(crs).is_geographic:
+    y_axis, in_degrees = regular_axis(_positions(y, crs), path.name), parse_crs(crs).is_geographic
+    if in_degrees:
         require_degrees(y_axis, path.name)
+    x_axis = regular_axis(_positions(x, crs), path.name, in_degrees)
     order = [along, y.dimensions[0], x.dimensions[0]]
 
     def reader(*slices: slice) -> NDArray:

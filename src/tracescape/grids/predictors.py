@@ -12,7 +12,7 @@ from tracescape.grids.grid import Frame, Grid
 from tracescape.grids.layer import Layer
 from tracescape.grids.opening import open_predictor
 from tracescape.grids.raster import Raster
-from tracescape.grids.resample import cells_per_cell, resample
+from tracescape.grids.resample import is_finer, resample
 from tracescape.grids.timing import plan_timing, to_every_year
 from tracescape.periods import Dates
 from tracescape.sphere import to_xyz
@@ -144,8 +144,7 @@ def _missing_share(
 
 
 def _default_method(raster: Raster, grid: Grid, settings: Predictor, categorical: bool) -> Resample:
-    sides = raster.frame.dx / grid.dx, raster.frame.dy / grid.dy
-    finer = cells_per_cell(raster.frame, grid) * min(sides) / max(sides) > 1.2  # along both sides
+    finer = is_finer(raster.frame, grid)
     if categorical:
         return "mode" if finer else "nearest"
     return "average" if finer or settings.per or settings.classes else "bilinear"

@@ -48,7 +48,10 @@ def resample(
         west, _, east, _ = bounds_in(grid, raster.frame.crs)
         raster = raster.nearest_turn(float(np.nan_to_num((west + east) / 2, posinf=0, neginf=0)))
     result = np.full((len(grid), len(groups)), np.nan, np.float32)
-    for tile in _tiles(raster, grid, np.arange(len(grid))):
+    options = _kernel_scales(raster.frame, grid) if method == "bilinear" else {}
+    # Where a cell reaches past the raster's edge, that part must count as blank.
+    padded = method == "average" and blank_as is not None
+    for tile in _tiles(raster, grid, np.arange(len(grid)), padded):
         source = tile.source
         most = max(
             1, _VALUES_AT_ONCE // int(max(np.prod(source.shape), np.prod(tile.target.shape)))
@@ -56,10 +59,16 @@ def resample(
         for first in range(0, len(groups), most):
             batch = groups[first : first + most]
             values = _group_means(raster, batch, tile, prepare, most)
-            warped = _warp(values, source, tile.target, method, blank_as)
+            warped = _warp(values, source, tile.target, method, blank_as, options)
             picked = warped.reshape(len(batch), -1)[:, tile.cells]
             result[tile.positions, first : first + len(batch)] = picked.T
     return result
+
+
+def is_finer(source: Frame, grid: Grid) -> bool:
+    """Whether the source's cells are clearly smaller than the grid's, along both sides."""
+    sides = source.dx / grid.dx, source.dy / grid.dy
+    return cells_per_cell(source, grid) * min(sides) / max(sides) > 1.2
 
 
 def cells_per_cell(source: Frame, grid: Grid) -> float:
@@ -72,24 +81,33 @@ def cells_per_cell(source: Frame, grid: Grid) -> float:
     return float(grid.area_km2[middle] / cell_areas(cell).item())
 
 
-def _tiles(raster: Raster, grid: Grid, positions: NDArray) -> Iterator[Tile]:
+def _kernel_scales(source: Frame, grid: Grid) -> dict[str, float]:
+    """GDAL would guess these from each block's size, and so blur small blocks of any layer."""
+    if source.geographic and grid.geographic:
+        scales = [source.dx / grid.dx, source.dy / grid.dy]
+    else:
+        scales = [max(cells_per_cell(source, grid), 1) ** -0.5] * 2
+    return {f"{axis}SCALE": s if s < 0.9 else 1 for axis, s in zip("XY", scales, strict=True)}
+
+
+def _tiles(raster: Raster, grid: Grid, positions: NDArray, padded: bool) -> Iterator[Tile]:
     """Halve the valid cells until the part of the raster under them fits in memory."""
     row, column = np.divmod(grid.cells[positions], grid.shape[1])
     rows, columns = range(row.min(), row.max() + 1), range(column.min(), column.max() + 1)
     target = grid.window(rows, columns)
-    under = _window_under(raster.frame, target)
+    under = _window_under(raster.frame, target, padded)
     size = max(len(under[0]) * len(under[1]), len(rows) * len(columns))
     if size > _VALUES_AT_ONCE and len(positions) > 1:
         along, span = (row, rows) if len(rows) >= len(columns) else (column, columns)
         first_half = along < span[len(span) // 2]
-        yield from _tiles(raster, grid, positions[first_half])
-        yield from _tiles(raster, grid, positions[~first_half])
+        yield from _tiles(raster, grid, positions[first_half], padded)
+        yield from _tiles(raster, grid, positions[~first_half], padded)
     elif len(under[0]) and len(under[1]):
         cells = (row - rows.start) * len(columns) + column - columns.start
         yield Tile(raster.frame.window(*under), target, positions, cells, *under)
 
 
-def _window_under(source: Frame, target: Frame) -> tuple[range, range]:
+def _window_under(source: Frame, target: Frame, padded: bool) -> tuple[range, range]:
     """The source's rows and columns that a target needs: just those, where the cells coincide."""
     west, south, east, north = bounds_in(target, source.crs)
     if not np.isfinite([west, south, east, north]).all():
@@ -106,13 +124,13 @@ def _window_under(source: Frame, target: Frame) -> tuple[range, range]:
     rows, columns = (
         range(int(np.floor(a)) - margin, int(np.ceil(b)) + margin) for a, b in (down, across)
     )
-    return _clipped(rows, source.shape[0]), columns if source.geographic else _clipped(
-        columns, source.shape[1]
-    )
+    beyond = margin if padded else 0
+    rows = _clipped(rows, source.shape[0], beyond)
+    return rows, columns if source.geographic else _clipped(columns, source.shape[1], beyond)
 
 
-def _clipped(span: range, size: int) -> range:
-    return range(max(span.start, 0), min(span.stop, size))
+def _clipped(span: range, size: int, beyond: int) -> range:
+    return range(max(span.start, -beyond), min(span.stop, size + beyond))
 
 
 def _group_means(
@@ -138,7 +156,12 @@ def _group_means(
 
 
 def _warp(
-    values: NDArray, source: Frame, target: Frame, method: Resample, blank_as: float | None
+    values: NDArray,
+    source: Frame,
+    target: Frame,
+    method: Resample,
+    blank_as: float | None,
+    options: dict[str, float],
 ) -> NDArray:
     same_bounds = np.allclose(source.bounds, target.bounds, 0, _LEAST_WEIGHT * source.dx)
     if source.shape == target.shape and same_bounds and same_crs(source.crs, target.crs):
@@ -151,7 +174,7 @@ def _warp(
         ) as stored:
             stored.write(bands.astype(np.float32, copy=False))
             with WarpedVRT(
-                stored, resampling=Resampling[method], tolerance=1e-4, **_profile(target)
+                stored, resampling=Resampling[method], tolerance=1e-4, **options, **_profile(target)
             ) as warped:
                 return warped.read()
 

@@ -24,22 +24,19 @@ def aggregate(
     ledger: Ledger,
 ) -> pd.DataFrame:
     """`taken` has the results of earlier sources."""
-    rows = np.flatnonzero(ledger.usable)
-    station, dates, values, weights, below = (
-        samples[name].to_numpy()[rows] for name in ("station", "date", "value", "weight", "below")
-    )
-    day, first = distinct(dates.astype("datetime64[D]").view(np.int64))
-    starts = period_start(dates[first], time.step) if time else np.full(len(first), "NaT", "M8[D]")
-    group, first = distinct(station, distinct(starts.view(np.int64))[0].take(day))
-    period = starts.take(day[first])
-    weights = _complete_weights(weights, station, dates, group, amounts)
+    rows = np.flatnonzero(ledger.usable).astype(np.int32)
+    station, dates = (samples[name].to_numpy()[rows] for name in ("station", "date"))
+    group, first, period = _groups(station, dates, time)
+    values, weights, below = (samples[n].to_numpy()[rows] for n in ("value", "weight", "below"))
+    if amounts or not np.isnan(weights).all():
+        weights = _complete_weights(weights, station, dates, group, amounts)
     table = pd.DataFrame(
         {
             "station": station[first],
             "time": period.astype("datetime64[s]"),
             "value": _statistic(values, weights, group, source.aggregate),
             "n_samples": np.bincount(group),
-            "censored": np.bincount(group, below).astype(int),
+            "censored": np.bincount(group[below], minlength=len(first)),
             "weighted": ~np.isnan(weights[first]),
             "network": pd.array([source.label], "str").take(np.zeros(len(first), int)),
         },
@@ -65,6 +62,14 @@ def aggregate(
     return table[ledger.usable[rows[first]]]
 
 
+def _groups(station: NDArray, dates: Dates, time: Time | None) -> tuple[NDArray, NDArray, Dates]:
+    """Each row's group of one station and period; each group's first row, and its period."""
+    day, first = distinct(dates.astype("datetime64[D]").view(np.int64))
+    starts = period_start(dates[first], time.step) if time else np.full(len(first), "NaT", "M8[D]")
+    group, first = distinct(station, distinct(starts.view(np.int64))[0].take(day))
+    return group, first, starts.take(day[first])
+
+
 def _complete_weights(
     weights: NDArray, station: NDArray, dates: Dates, group: NDArray, amounts: Amounts | None
 ) -> NDArray:
@@ -83,6 +88,8 @@ def _complete_weights(
 
 
 def _statistic(values: NDArray, weights: NDArray, group: NDArray, how: str | float) -> NDArray:
+    if how == "mean" and np.isnan(weights).all():
+        return np.bincount(group, values) / np.bincount(group)
     if how == "mean":
         weights = np.where(np.isnan(weights), 1, weights)
         return np.bincount(group, values * weights) / np.bincount(group, weights)

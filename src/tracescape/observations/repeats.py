@@ -11,14 +11,10 @@ def reject_repeats(
     samples: pd.DataFrame, station: NDArray, basis: str | None, ledger: Ledger
 ) -> None:
     """One sample may be reported under two parameters, on two bases, or simply twice."""
-    rows = np.flatnonzero(ledger.usable & (samples.moment >= 0))
-    days = samples.date.to_numpy()[rows].astype("datetime64[D]").view(np.int64)
-    keys = (station, samples.moment.to_numpy(), samples["sample"].array.codes)
-    sample = combined(days, *(key[rows] for key in keys))[0]
-    ordered = np.sort(sample)
-    shared = pd.Index(sample).isin(ordered[1:][ordered[1:] == ordered[:-1]])
-    rows = rows[shared]
-    repeats = samples.iloc[rows].assign(sample=sample[shared])
+    rows, sample = _shared_samples(
+        samples, station, ledger.usable & (samples.moment.to_numpy() >= 0)
+    )
+    repeats = samples.iloc[rows].assign(sample=sample)
     preference = 2 * repeats["rank"].astype(int) + (repeats.basis != basis)
     second_best = preference > preference.groupby(repeats["sample"]).transform("min")
     ledger.reject(rows[second_best], "the same sample, under another parameter or basis")
@@ -26,3 +22,18 @@ def reject_repeats(
         value=repeats.value.astype(np.float32), preference=preference
     ).duplicated(["sample", "value", "below", "preference"])
     ledger.reject(rows[twice], "duplicate")
+
+
+def _shared_samples(
+    samples: pd.DataFrame, station: NDArray, eligible: NDArray[np.bool_]
+) -> tuple[NDArray, NDArray]:
+    """The rows that share their sample with another, and a number for that sample."""
+    days = samples.date.to_numpy().astype("datetime64[D]").view(np.int64).astype(np.int32)
+    sample = combined(days, station, samples.moment.to_numpy(), samples["sample"].array.codes)[0]
+    del days  # this is where a large archive needs the most memory
+    ordered = sample[eligible]
+    ordered.sort()
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    del ordered
+    rows = np.flatnonzero(eligible & pd.Series(sample, copy=False).isin(repeated).to_numpy())
+    return rows, sample[rows]

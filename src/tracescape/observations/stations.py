@@ -30,7 +30,7 @@ def identify_stations(by_source: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, 
     stations = located.groupby(group).first().sort_values(["station", "source", "lat", "lon"])
     namesake = stations.groupby("station").cumcount()
     stations["station"] += (" #" + (namesake + 1).astype("str")).where(namesake > 0, "")
-    station_of = np.full(len(places), -1)
+    station_of = np.full(len(places), -1, np.int32)
     station_of[located.index] = stations.index.get_indexer(group)
     starts = np.cumsum([len(p) for p in by_source])[:-1]
     return stations.reset_index(drop=True), np.split(station_of, starts)

@@ -100,9 +100,9 @@ def _sound_part(kind: type[Study | LoadStudy], given: dict, context: dict) -> St
 
     def valid(key: str, value: object) -> Any:
         field = kind.model_fields[key]
-        adapter: TypeAdapter = TypeAdapter(Annotated[(field.annotation, None, *field.metadata)])
+        annotation: Any = Annotated[(field.annotation, None, *field.metadata)]
         try:
-            return adapter.validate_python(value, context=context)
+            return TypeAdapter(annotation).validate_python(value, context=context)
         except ValidationError:
             return None
 
