@@ -177,3 +177,8 @@ def test_a_zip_with_a_password_is_named(tmp_path):
 def test_headers_stay_text_in_a_spreadsheet(tmp_path):
     write_csv(pd.DataFrame({"=A1": [1], "b": [2]}), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "'=A1,b\n1,2\n"
+
+
+def test_the_values_settle_the_thousands_of_another_column(read):
+    text = f'{HEADER},flow\na,2020-01-01,1,1,0.5,"3,000"\na,2020-01-02,1,1,2.5,1000\n'
+    assert read(text, columns={"weight": "flow"}) == ([1], {})

@@ -22,7 +22,7 @@ FAULTS = {
     TOO_LONG: "more fields than the header has",
     TOO_SHORT: "fewer fields than the header has",
 }
-_BLOCK_BYTES = 1 << 20  # stays in the processor's cache
+_BLOCK_BYTES = 2 << 20  # stays in the processor's cache
 _ROWS_AT_ONCE = 50_000
 
 
@@ -83,10 +83,9 @@ def stream_batches(
         try:
             for batch in _parsed(tally, delimiter, encoding, header, width, ragged):
                 numbers = np.arange(last + 1, last + 1 + len(batch) + len(ragged), dtype=np.int32)
-                numbers = (numbers[~np.isin(numbers, list(ragged))] if ragged else numbers)[
-                    : len(batch)
-                ]
-                last = int(numbers.max(initial=last))
+                if ragged:
+                    numbers = numbers[~np.isin(numbers, list(ragged))][: len(batch)]
+                last = int(numbers[-1]) if len(numbers) else last
                 yield _by_role(batch, numbers, header)
                 if passed := {number: ragged.pop(number) for number in [*ragged] if number < last}:
                     yield _batch(passed, header, delimiter)

@@ -18,7 +18,7 @@ def join_stations(
     if stations is not None:
         listed = stations.reindex(places.station).reset_index(drop=True)
         unplaced = places.get("lat", listed.lat * float("nan")).isna()
-        unknown = unplaced & ~places.station.isin(stations.index)
+        unknown = unplaced & (stations.index.get_indexer(places.station) < 0)
         ledger.reject(
             unknown, 'station "{}" is not in the station table', pd.Categorical(places.station)
         )

@@ -21,6 +21,8 @@ class Ledger:
         """Reject rows, given as a mask or by position. `{}` in the reason quotes a column."""
         rows = np.asarray(rows)
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        if not len(rows):
+            return
         rows = rows[self._codes[rows] < 0]
         if quoting is None:
             self._codes[rows] = self._code(reason) if len(rows) else -1
@@ -72,9 +74,11 @@ def combined(*columns: NDArray) -> tuple[NDArray[np.int64], int]:
             key, seen = pd.factorize(key)
             span = len(seen)
         if size > 1:
-            key *= size
+            if span > 1:
+                key *= size
             key += column
-            key -= least
+            if least:
+                key -= least
             span *= size
     return key, span
 

@@ -23,15 +23,14 @@ def decimal_mark(texts: pd.Series) -> str | None:
     return proven[0] if len(proven) == 1 else None
 
 
-def parse_numbers(texts: pd.Series, stated: str | None, commas: bool = False) -> NDArray:
+def parse_numbers(texts: pd.Series, stated: str | None, hint: str | None = None) -> NDArray:
     """The numbers, without any `<`, `>` or `~`; NaN for other text.
 
-    `stated` is the user's decimal mark, and `commas` says that the rest of the table has decimal
-    commas. Points elsewhere prove nothing, since coordinates have them in every country.
+    `stated` is the user's decimal mark, and `hint` the one that the rest of the table shows.
     """
     texts = _tidy(texts)
-    if commas or stated == "," or texts.str.contains(",", regex=False).any():
-        texts = _with_decimal_points(texts, stated, "," if commas else None)
+    if "," in (stated, hint) or texts.str.contains(",", regex=False).any():
+        texts = _with_decimal_points(texts, stated, hint)
     numbers = texts.where(texts.str.fullmatch(_PLAIN)).astype("float64[pyarrow]")
     values = numbers.to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
@@ -77,6 +76,8 @@ def parse_angles(texts: pd.Series) -> NDArray:
 
 
 def _tidy(texts: pd.Series) -> pd.Series:
+    if not texts.str.contains(r"[^-0-9.]").any():
+        return texts
     texts = narrow_digits(texts).str.replace("[−–]", "-", regex=True)
     texts = texts.str.replace(r"^[<>~≤≥]=?\s*", "", regex=True)
     return texts.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)

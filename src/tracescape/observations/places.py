@@ -48,7 +48,7 @@ def one_row_a_station(places: pd.DataFrame) -> pd.DataFrame:
     """A station table by id. A station that is listed at two places is `ambiguous`."""
     by_station = places.sort_values(list(places.columns)).groupby("station")
     stations = by_station.first()
-    first = stations.loc[places.station]
+    first = stations[["lat", "lon"]].take(stations.index.get_indexer(places.station))
     apart = np.linalg.norm(to_xyz(places.lat, places.lon) - to_xyz(first.lat, first.lon), axis=1)
     stations["ambiguous"] = stations.index.isin(places.station[apart > SAME_POSITION_KM])
     return stations

@@ -23,7 +23,7 @@ from tracescape.study.observations import TableFile
 
 MAX_ROWS = 100_000_000
 _HEAD_ROWS = 200  # room for titles and comments above the header
-_ROWS_TO_ENCODE = 500_000  # kept as plain text, before each distinct text is stored once
+_ROWS_TO_ENCODE = 250_000  # kept as plain text, before each distinct text is stored once
 _INVISIBLE = "\0\u200b\u200e\u200f\ufeff"  # left by exports and by pasting
 _NUMERIC_ROLES = ("value", "lat", "lon", "x", "y")
 
@@ -55,11 +55,16 @@ class Table:
             results = np.asarray(interpret(pd.Series(column.categories, dtype="str")))
         if len(results) and (results == results[0]).all():
             return np.full(len(self), results[0], results.dtype)  # as with most flags
+        if results.dtype == bool and results.sum() == 1:
+            return column.codes == results.argmax().item()  # far quicker than looking each row up
         return results.take(column.codes)
 
     def is_one_of(self, role: str, words: Iterable[str]) -> NDArray[np.bool_]:
-        folded = [word.strip().casefold() for word in words]
-        return self.each(role, lambda texts: texts.str.casefold().isin(folded))
+        folded = {word.strip().casefold() for word in words}
+        return self.each(
+            role,
+            lambda texts: np.fromiter((t.casefold() in folded for t in texts.to_numpy()), bool),
+        )
 
     def numbers(self, role: str, refuse: Callable[[NDArray], None] | None = None) -> NDArray:
         """NaN for other text and for `missing` codes. `refuse` is shown the distinct numbers."""
@@ -68,9 +73,9 @@ class Table:
 
         def parse(texts: pd.Series) -> NDArray:
             # Degrees are never in thousands, and are often pasted from another program.
-            is_open = role not in ("lat", "lon") or texts.str.contains(",", regex=False).any()
-            commas = bool(is_open) and self._has_decimal_commas
-            values = numbers.parse_numbers(texts, self.settings.decimal, commas)
+            doubtful = "," if role in ("lat", "lon") else r",|\.\d{3}$"
+            hint = self._decimal_hint if texts.str.contains(doubtful).any() else None
+            values = numbers.parse_numbers(texts, self.settings.decimal, hint)
             if codes := self.settings.missing:
                 values = np.where(numbers.is_missing_code(texts, values, codes), np.nan, values)
             if refuse:
@@ -88,10 +93,13 @@ class Table:
             raise UserError(f'{self.label}, column "{column}": {error}') from None
 
     @cached_property
-    def _has_decimal_commas(self) -> bool:
+    def _decimal_hint(self) -> str | None:
+        """Points in coordinates prove nothing, since they have them in every country."""
         columns = [pd.Series(self.text(role).categories, dtype="str") for role in _NUMERIC_ROLES]
         texts = pd.concat(columns)
-        return texts.str.contains(",", regex=False).any() and numbers.decimal_mark(texts) == ","
+        if texts.str.contains(",", regex=False).any() and numbers.decimal_mark(texts) == ",":
+            return ","
+        return "." if columns[0].str.contains(r"\b0\.\d|\.(?:\d\d?|\d{4,})$").any() else None
 
 
 @dataclass(frozen=True)
@@ -150,6 +158,8 @@ def read_table(found: Found, settings: TableFile, wanted: Wanted) -> Table:
     blank = np.ones(len(cells), bool)
     for role in header.positions:
         blank &= (cells[role] == "").to_numpy()
+        if not blank.any():
+            break
     names = {role: header.names[position].strip() for role, position in header.positions.items()}
     cells = cells[~blank].reset_index(drop=True) if blank.any() else cells
     return Table(part.label, settings, names, cells, passed_over)
@@ -203,7 +213,9 @@ def _kept(batch: pa.Table, wanted: Wanted, passed_over: set[str]) -> pa.Table:
         keep = np.array([text.casefold() in values for text in texts], bool)
         passed_over.update(compress(texts, ~keep))
         if not keep.all():
-            batch = batch.take(np.flatnonzero(keep.take(column.indices.to_numpy())))
+            batch = pc.take(
+                batch, np.flatnonzero(keep.take(column.indices.to_numpy())), boundscheck=False
+            )
     return batch
 
 

@@ -93,9 +93,9 @@ def refuse_mixed_fractions(table: Table, usable: NDArray[np.bool_]) -> None:
 
 def _is_below(table: Table, source: Source) -> NDArray[np.bool_]:
     below = table.is_one_of("detected", ["0", "0.0", "false", "no", "n", "f"])
-    codes = [code.casefold() for code in source.missing or []]  # `ND` may be "no data"
+    codes = [code.lower() for code in source.missing or []]  # `ND` may be "no data"
     for role in ("value", "qualifier"):
-        below |= table.each(role, lambda t: t.str.contains(_BELOW) & ~t.str.casefold().isin(codes))
+        below |= table.each(role, lambda t: t.str.contains(_BELOW) & ~t.str.lower().isin(codes))
     for role in ("qualifier", "flag"):
         below |= table.each(role, lambda texts: texts.str.contains(_UNDETECTED_FLAG))
     return below
