@@ -12,14 +12,12 @@ from tracescape.grids.grid import Frame, Grid
 from tracescape.grids.layer import Layer
 from tracescape.grids.opening import open_predictor
 from tracescape.grids.raster import Raster
-from tracescape.grids.resample import cells_per_cell, resample
+from tracescape.grids.resample import is_finer, resample
 from tracescape.grids.timing import plan_timing, to_every_year
 from tracescape.periods import Dates
 from tracescape.sphere import to_xyz
 from tracescape.study.grids import Imputation, Predictor, Resample
 from tracescape.study.time import Time
-
-_UNDECLARED_BLANKS = np.array([-9999, -99999, -32768, -32767, -999.9, -9999.9], np.float32)
 
 
 @dataclass(frozen=True)
@@ -83,6 +81,7 @@ def monthly_amounts(
 
 def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None) -> Layer:
     raster = open_predictor(settings, grid)
+    raster = raster.with_amounts_shared() if settings.per else raster
     timing = plan_timing(raster, time)
     categorical = settings.classes is None and bool(
         settings.categorical or settings.ratings or raster.class_names
@@ -145,8 +144,7 @@ def _missing_share(
 
 
 def _default_method(raster: Raster, grid: Grid, settings: Predictor, categorical: bool) -> Resample:
-    sides = raster.frame.dx / grid.dx, raster.frame.dy / grid.dy
-    finer = cells_per_cell(raster.frame, grid) * min(sides) / max(sides) > 1.2  # along both sides
+    finer = is_finer(raster.frame, grid)
     if categorical:
         return "mode" if finer else "nearest"
     return "average" if finer or settings.per or settings.classes else "bilinear"
@@ -154,14 +152,6 @@ def _default_method(raster: Raster, grid: Grid, settings: Predictor, categorical
 
 def _prepared(values: NDArray, frame: Frame, settings: Predictor, raster: Raster) -> NDArray:
     """What must happen on the file's own cells, before they are mixed."""
-    if (
-        settings.nodata is None
-        and (least := np.fmin.reduce(values, axis=None)) in _UNDECLARED_BLANKS
-    ):
-        raise UserError(
-            f"{raster.label} holds {least:g}, which looks like a mark for blanks that the file "
-            f"does not declare. Set `nodata: {least:g}`, or `nodata: .nan` if it is a value."
-        )
     if settings.classes:
         is_member = np.isin(values, _class_codes(settings.classes, raster))
         values = np.where(np.isnan(values), values, is_member)

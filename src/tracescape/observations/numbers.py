@@ -29,7 +29,7 @@ def parse_numbers(texts: pd.Series, stated: str | None, hint: str | None = None)
     `stated` is the user's decimal mark, and `hint` the one that the rest of the table shows.
     """
     texts = _tidy(texts)
-    if texts.str.contains(",", regex=False).any() or stated == ",":
+    if "," in (stated, hint) or texts.str.contains(",", regex=False).any():
         texts = _with_decimal_points(texts, stated, hint)
     numbers = texts.where(texts.str.fullmatch(_PLAIN)).astype("float64[pyarrow]")
     values = numbers.to_numpy(float, na_value=np.nan)
@@ -41,7 +41,7 @@ def is_missing_code(texts: pd.Series, numbers: NDArray, codes: Sequence[str]) ->
     return texts.isin(codes).to_numpy() | np.isin(numbers, numeric_codes)
 
 
-def refuse_missing_codes(numbers: NDArray, never_negative: bool) -> None:
+def refuse_missing_codes(numbers: NDArray, never_negative: bool, stated: Sequence[str]) -> None:
     """A run of nines is far more often a code for "missing" than a measurement."""
     codes = [-999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999]
     if never_negative:
@@ -52,7 +52,8 @@ def refuse_missing_codes(numbers: NDArray, never_negative: bool) -> None:
     if len(found := numbers[np.isin(numbers, codes) | stands_out]):
         raise UserError(
             f"{found[0]:g} looks like a code for a missing value. If it is one, set "
-            f"`missing: [{found[0]:g}]`; if it is a measurement, set `missing: []`."
+            f"`missing: [{', '.join([*stated, f'{found[0]:g}'])}]`; if it is a measurement, set "
+            "`missing: []`."
         )
 
 
@@ -75,6 +76,8 @@ def parse_angles(texts: pd.Series) -> NDArray:
 
 
 def _tidy(texts: pd.Series) -> pd.Series:
+    if not texts.str.contains(r"[^-0-9.]").any():
+        return texts
     texts = narrow_digits(texts).str.replace("[−–]", "-", regex=True)
     texts = texts.str.replace(r"^[<>~≤≥]=?\s*", "", regex=True)
     return texts.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)

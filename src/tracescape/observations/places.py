@@ -48,7 +48,7 @@ def one_row_a_station(places: pd.DataFrame) -> pd.DataFrame:
     """A station table by id. A station that is listed at two places is `ambiguous`."""
     by_station = places.sort_values(list(places.columns)).groupby("station")
     stations = by_station.first()
-    first = stations.loc[places.station]
+    first = stations[["lat", "lon"]].take(stations.index.get_indexer(places.station))
     apart = np.linalg.norm(to_xyz(places.lat, places.lon) - to_xyz(first.lat, first.lon), axis=1)
     stations["ambiguous"] = stations.index.isin(places.station[apart > SAME_POSITION_KM])
     return stations
@@ -62,7 +62,12 @@ def _position(table: Table, crs: str | None) -> tuple[NDArray, NDArray] | None:
             to_degrees = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
         except pyproj.exceptions.CRSError:
             raise UserError(f'`crs`: "{crs}" is no known CRS, as EPSG:25830 is.') from None
-        lon, lat = to_degrees.transform(table.numbers(east), table.numbers(north))
+        if to_degrees.source_crs and to_degrees.source_crs.is_geographic:
+            y, x = _degrees(table, north), _degrees(table, east)
+            _check_degrees(y, x, table.label)
+        else:
+            y, x = table.numbers(north), table.numbers(east)
+        lon, lat = to_degrees.transform(x, y)
     elif has_degrees:
         lat, lon = _degrees(table, "lat"), _degrees(table, "lon")
         _check_degrees(lat, lon, table.label)
