@@ -130,12 +130,9 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _check(options: argparse.Namespace) -> None:
-    from tracescape.study.loading import load_study
+    from tracescape.check import problems_in
 
-    study = load_study(options.study)
-    from tracescape.check import problems_of
-
-    if problems := problems_of(study):
+    if problems := problems_in(options.study):
         raise UserError("\n".join([f"{options.study.name} has problems.", *problems]))
     print(f"{options.study.name}: no problem in the settings or the inputs' headers.")
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tracescape.folds.block import Block
 
 _PENALTIES = (1e-3, 1e-2, 0.03, 0.1, 0.3, 1, 3, 10)
+_AS_GOOD = 1.02
 _RANKS = np.linspace(0, 1, 33)
 
 
@@ -20,7 +21,7 @@ class Ridge:
 
     @classmethod
     def fit(cls, x: NDArray, y: NDArray, weights: NDArray, fold: NDArray) -> "Ridge":
-        """The penalty is the one with the least error over the folds."""
+        """The penalty is chosen by the error over the folds."""
         bases = [_basis(column) for column in x.T]
         design = np.column_stack(
             [
@@ -43,7 +44,10 @@ class Ridge:
             fits = (np.append(solve(whole - gram, penalty), -1) for gram in grams)
             return sum(fit @ gram @ fit for fit, gram in zip(fits, grams, strict=True))
 
-        slopes = solve(whole, min(_PENALTIES, key=error)) / spread
+        errors = np.array([error(penalty) for penalty in _PENALTIES])
+        # Folds cannot tell close penalties apart, and the stronger is the safer far from stations.
+        penalty = _PENALTIES[np.flatnonzero(errors <= errors.min() * _AS_GOOD)[-1]]
+        slopes = solve(whole, penalty) / spread
         curves = [
             (knots, pair @ shapes)
             for (knots, shapes), pair in zip(bases, slopes.reshape(-1, 2), strict=True)
