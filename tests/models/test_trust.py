@@ -46,7 +46,9 @@ def test_kriging_equals_the_dense_solution_with_gaps():
     random = np.random.default_rng(0)
     sites, points = random.uniform(0, 300, (10, 4)), random.uniform(0, 300, (5, 4))
     values = np.where(random.random((10, 6)) < 0.3, np.nan, random.normal(size=(10, 6)))
-    found = Kriging(sites, values, np.ones(10), 12, 100, 0.3, 1).predict(points, np.arange(6)[None])
+    found = Kriging(sites, values, np.ones(10), 12, 100, 0.3, 1).predict(
+        points, np.arange(12)[None]
+    )
 
     def correlation(one, other):
         return (np.exp(-cdist(one, other) / 100) + np.exp(-cdist(one, other) / 400)) / 2
@@ -83,8 +85,8 @@ def test_auto_beats_a_forest_where_neighbours_share_each_month():
 
 @pytest.mark.parametrize("name", ["auto", "rf"])
 def test_intervals_and_spatial_folds_hold_between_clustered_stations(name):
-    inside, widening, ratios = [], [], []
-    for seed in range(6):
+    inside, widening, errors = [], [], []
+    for seed in range(12):
         random = np.random.default_rng(seed)
         x = np.column_stack([random.random(len(GRID)), GRID.lat, GRID.lon])
         truth, cells = 2 * x[:, 0] + smooth_field(random, GRID.lat, GRID.lon), np.arange(len(GRID))
@@ -101,12 +103,12 @@ def test_intervals_and_spatial_folds_hold_between_clustered_stations(name):
         fold = spatial_folds(samples, map_places(GRID), 5, seed)
         folds = [(fold != k, fold == k) for k in np.unique(fold)]
         table = predict_held_out(model, samples, folds, seed, 1)
-        ratios.append(
-            (table.predicted - table.observed).abs().mean() / np.abs(middle - new.y).mean()
+        errors.append(
+            [np.abs(e).mean() for e in (table.predicted - table.observed, middle - new.y)]
         )
     assert 0.85 <= np.mean(inside) <= 0.97
     assert np.mean(widening) > 1.2
-    assert np.mean(ratios) == pytest.approx(1, abs=0.2)
+    assert np.divide(*np.mean(errors, axis=0)) == pytest.approx(1, abs=0.2)
 
 
 def test_annual_intervals_keep_the_offset_and_lose_the_noise():

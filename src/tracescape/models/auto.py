@@ -20,7 +20,8 @@ from tracescape.seeds import derive_seed
 from tracescape.sphere import to_xyz
 
 _FOLDS, _TREES_A_FOLD, _SKETCH_TREES = 5, 16, 6
-_LEAF_ROWS, _SHARE_TRIED = 5, 1 / 3
+_LEAF_ROWS, _CLASS_LEAF_ROWS, _SHARE_TRIED = 5, 10, 1 / 4
+_FEW_ROWS = 20_000  # more trees never hurt, and below this they cost little
 _HEIGHTS = ("elevation", "altitude", "dem", "elev", "height")
 
 
@@ -30,7 +31,7 @@ class Auto(Model):
         self._errors: NDArray | None = None
 
     def fit(self, samples: Samples, seed: int, threads: int) -> None:
-        self._learn_names(samples)
+        self._look_at(samples)
         self.scale = _gentle_scale(samples.y)
         y, block = self.scale.forward(samples.y), self._extended(samples.block())
         _, first, site = np.unique(samples.site, return_index=True, return_inverse=True)
@@ -75,10 +76,12 @@ class Auto(Model):
             if kriging
         }
 
-    def _learn_names(self, samples: Samples) -> None:
+    def _look_at(self, samples: Samples) -> None:
         names = samples.names
         self.height = next((i for i, n in enumerate(names) if n.lower() in _HEIGHTS), None)
         self.normals = {i: names.index(n) for i, n in enumerate(samples.normal_names) if n in names}
+        # A yes or no says less than a value, so a leaf needs more of them.
+        self.leaf_rows = _CLASS_LEAF_ROWS if np.isin(samples.y, (0, 1)).all() else _LEAF_ROWS
         self.has_seasons = len(np.unique(samples.time)) > 1
 
     def _extended(self, block: Block) -> Block:
@@ -86,7 +89,10 @@ class Auto(Model):
         added: list[Column] = []
         for normal, own in ((block.normals[i], block.columns[j]) for i, j in self.normals.items()):
             added += [normal, block.column_of(own.by_period() - normal.by_period())]
-        added += [block.column_of(axis[:, None]) for axis in to_xyz(block.lat, block.lon).T]
+        x, y, z = to_xyz(block.lat, block.lon).T
+        # Diagonals too, or trees would cut the map into boxes.
+        axes = (x, y, z, x + y, x - y, x + z, x - z, y + z, y - z)
+        added += [block.column_of(axis[:, None]) for axis in axes]
         if self.has_seasons:
             days = block.times.view(np.int64) - period_start(block.times, "month").view(np.int64)
             angle = (month_of(block.times) + days / 31) * np.pi / 6
@@ -109,11 +115,13 @@ class Auto(Model):
         """The trees of both targets, and their mean at rows whose fold they did not see."""
         from sklearn.ensemble import ExtraTreesRegressor  # slow to import, and only fits need it
 
+        count = _TREES_A_FOLD * (2 if len(x) < _FEW_ROWS else 1)
+
         def grow(task: tuple[int, int]) -> Forest:
             rows, target = fold != task[0], targets[task[1]]
             trees = ExtraTreesRegressor(
-                _SKETCH_TREES if self.is_sketch else _TREES_A_FOLD,
-                min_samples_leaf=_LEAF_ROWS,
+                _SKETCH_TREES if self.is_sketch else count,
+                min_samples_leaf=self.leaf_rows,
                 max_features=_SHARE_TRIED,
                 random_state=derive_seed(seed, *task),
             ).fit(x[rows], target[rows], weights[rows])

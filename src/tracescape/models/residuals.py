@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tracescape.models.kriging import Kriging
 from tracescape.periods import Dates
 
+_TURNS = 30
 _MOST_SITE_PERIODS = 50_000_000  # beyond this, only each period's common departure is kept
 
 
@@ -31,13 +32,15 @@ class Residuals:
         """`site` numbers each row's place. With `like`, the correlations are not tuned again."""
         periods, period = np.unique(times, return_inverse=True)
         counts, common = np.bincount(site), np.zeros(len(periods))
-        # Fitted in turn, so that a site's mean does not depend on when it was open.
-        for _ in range(5 if len(periods) > 1 else 0):
-            shrunk = np.bincount(site, residuals - common[period]) / (counts + 0.5)
-            common = np.bincount(period, residuals - shrunk[site]) / (np.bincount(period) + 2)
-        rest = residuals - common[period]
-        means = np.bincount(site, rest) / counts
-        within = np.sum((rest - means[site]) ** 2) / max(len(rest) - len(means), 1)
+        # Fitted in turn, so that stations that open and close do not move the periods' departures.
+        for _ in range(_TURNS if len(periods) > 1 else 1):
+            rest = residuals - common[period]
+            means = np.bincount(site, rest) / counts
+            within = np.sum((rest - means[site]) ** 2) / max(len(rest) - len(means), 1)
+            shrinkage = min(within / (means.var() + 1e-30), 4)
+            offsets = means * counts / (counts + shrinkage)
+            if len(periods) > 1:
+                common = np.bincount(period, residuals - offsets[site]) / (np.bincount(period) + 2)
         noise = 1 + within / counts / (0.4 * means.var() + 1e-30)
         of_means = _settled(
             Kriging(places, means[:, None], noise, 24), like.means if like else None, seed
@@ -46,7 +49,7 @@ class Residuals:
         if len(periods) > 1 and len(means) * len(periods) <= _MOST_SITE_PERIODS:
             slots, slot = np.unique(site * len(periods) + period, return_inverse=True)
             table = np.full((len(means), len(periods)), np.nan, np.float32)
-            departures = rest - (means * counts / (counts + 0.5))[site]
+            departures = residuals - common[period] - offsets[site]
             table.flat[slots] = np.bincount(slot, departures) / np.bincount(slot)
             untuned = Kriging(places, table, np.ones(len(means)), 12)
             of_departures = _settled(untuned, like.departures if like else None, seed)
