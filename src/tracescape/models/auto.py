@@ -21,7 +21,6 @@ from tracescape.sphere import to_xyz
 
 _FOLDS, _TREES_A_FOLD, _SKETCH_TREES = 5, 16, 6
 _LEAF_ROWS, _CLASS_LEAF_ROWS, _SHARE_TRIED = 5, 10, 1 / 4
-_FEW_ROWS = 20_000  # more trees never hurt, and below this they cost little
 _HEIGHTS = ("elevation", "altitude", "dem", "elev", "height")
 
 
@@ -115,12 +114,10 @@ class Auto(Model):
         """The trees of both targets, and their mean at rows whose fold they did not see."""
         from sklearn.ensemble import ExtraTreesRegressor  # slow to import, and only fits need it
 
-        count = _TREES_A_FOLD * (2 if len(x) < _FEW_ROWS else 1)
-
         def grow(task: tuple[int, int]) -> Forest:
             rows, target = fold != task[0], targets[task[1]]
             trees = ExtraTreesRegressor(
-                _SKETCH_TREES if self.is_sketch else count,
+                _SKETCH_TREES if self.is_sketch else _TREES_A_FOLD,
                 min_samples_leaf=self.leaf_rows,
                 max_features=_SHARE_TRIED,
                 random_state=derive_seed(seed, *task),
