@@ -9,6 +9,7 @@ dependencies:
   - netcdf4=1.7
   - numba=0.68
   - numpy=2.5
+  - openpyxl=3.1  # pandas writes the demo's workbooks with it
   - pandas=3.0
   - pyarrow=25.0
   - pydantic=2.14
