@@ -29,6 +29,7 @@ include: "rules/trust.smk"
 include: "rules/vulnerability.smk"
 include: "rules/trends.smk"
 include: "rules/loads.smk"
+include: "rules/load_validation.smk"
 include: "rules/export.smk"
 include: "rules/report.smk"
 

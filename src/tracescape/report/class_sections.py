@@ -136,6 +136,7 @@ def _class_maps(found: Findings, files: dict[str, str]) -> Figure:
             None,
             BoundaryNorm(np.arange(6) + 0.5, 5),
             colours,
+            hatched=name.startswith("maps/"),
         )
         panel.set_title(title)
     patches = [

@@ -62,6 +62,7 @@ def _predictors(found: Findings, section: Section) -> None:
         f"The predictors, on {len(found.grid):,} cells. An upstream predictor's count is over all "
         "catchments.",
     )
+    section.figure(map_figures.predictor_maps(found), "The predictors, averaged over time.")
     if found.study.ground:
         ground = checks.dropna(subset="ground_n").filter(
             regex="predictor|unit|ground_(n|r2|rmse|bias)$"

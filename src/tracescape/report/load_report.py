@@ -10,6 +10,7 @@ import pandas as pd
 from tracescape.loads.metrics import ALL_RIVERS
 from tracescape.report import load_figures
 from tracescape.report.figure_files import save_figures
+from tracescape.report.load_methods import load_methods
 from tracescape.report.page import render_page
 from tracescape.report.parts import Section, read_result, shown
 from tracescape.study.loads import LoadStudy
@@ -38,6 +39,7 @@ class LoadReport:
     def render(self, figures: Path | None = None) -> str:
         """The page. Its figures are also saved in the folder `figures`."""
         sections = [self._loads(), self._errors(), self._trends(), self._data(), self._models()]
+        sections.append(load_methods(self.study))
         if figures:
             save_figures(sections, figures)
         return render_page(

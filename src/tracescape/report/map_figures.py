@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tracescape.report.findings import Findings
 from tracescape.report.style import GREY, WIDTH, panels, plain_log_ticks
 
-_MOST_PIXELS, _MOST_HATCHED = 1500, 400
+_MOST_PIXELS, _MOST_HATCHED, _MOST_THUMBNAILS = 1500, 400, 28
 
 
 def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figure, list[Axes]]:
@@ -190,6 +190,27 @@ def missing_maps(found: Findings) -> Figure | None:
         if varying
         else None
     )
+
+
+def predictor_maps(found: Findings) -> Figure | None:
+    """Each predictor's mean over time, on a scale of its own."""
+    layers = [layer for layer in found.layers if len(layer.values) > 1][:_MOST_THUMBNAILS]
+    if not layers:
+        return None
+    figure, axes = map_panels(found, len(layers), 4)
+    for panel, layer in zip(axes, layers, strict=True):
+        counts = (~np.isnan(layer.values)).sum(axis=1)
+        means = np.nansum(layer.values, axis=1) / np.where(counts, counts, np.nan)
+        values, colours = (layer.values[:, 0], "tab20") if layer.categorical else (means, "viridis")
+        image = draw_map(panel, found, values, None, sequential(values), colours, hatched=False)
+        filled = min(layer.imputed_cells / len(values), 1)
+        panel.set(xlabel="", ylabel="", xticks=[], yticks=[])
+        panel.set_title(layer.name + f"\n{filled:.0%} filled" * (filled >= 0.005), fontsize=7)
+        if not layer.categorical:
+            bar = figure.colorbar(image, cax=panel.inset_axes((1.03, 0.05, 0.04, 0.9)))
+            bar.set_label(layer.unit, fontsize=6)
+            bar.ax.tick_params(labelsize=6)
+    return figure
 
 
 def difference_map(found: Findings, difference: NDArray) -> Figure:

@@ -7,12 +7,13 @@ from tracescape.report.error_section import errors
 from tracescape.report.figure_files import save_figures
 from tracescape.report.findings import Findings
 from tracescape.report.input_sections import data, models
+from tracescape.report.methods import methods
 from tracescape.report.opening import cautions, headline
 from tracescape.report.page import render_page
 from tracescape.report.sections import drivers, maps, trends
 from tracescape.report.viewer import viewer
 
-SECTIONS = (maps, errors, vulnerability, drivers, trends, data, models)
+SECTIONS = (maps, errors, vulnerability, drivers, trends, data, models, methods)
 _MOST_BYTES = 14_000_000  # with the map's library and legends, the file stays under 15 MB
 _LEAST_FOR_VIEWER = 1_000_000
 

@@ -1,6 +1,8 @@
 """What a section of the report is made of."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
@@ -78,3 +80,12 @@ def shown(value: object) -> str:
         if abs(number) >= 1000 or isinstance(value, int | np.integer)
         else f"{number:.3g}"
     )
+
+
+def listed(items: Iterable[str]) -> str:
+    *first, last = dict.fromkeys(items)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def made_with(seed: int) -> str:
+    return f"The analysis used Tracescape {metadata.version('tracescape')}, with seed {seed}."

@@ -6,17 +6,12 @@ from tracescape.grids.zones import whole_area
 from tracescape.plan.results import trend_maps
 from tracescape.report import charts, map_figures, trust
 from tracescape.report.findings import Findings
+from tracescape.report.methods import TESTS
 from tracescape.report.parts import Section, shown
 from tracescape.study.study import LEAST_TREND_YEARS
 from tracescape.study.time import span_label
 
 _ROWS = 15
-_TESTS = {
-    "original": "original Mann-Kendall test",
-    "seasonal": "seasonal Mann-Kendall test",
-    "hamed_rao": "Hamed-Rao test",
-    "hirsch_slack": "Hirsch-Slack seasonal test",
-}
 
 
 def maps(found: Findings) -> Section:
@@ -111,7 +106,7 @@ def trends(found: Findings) -> Section:
             area.mean(fields["significant"] * (sign * fields["slope"] > 0)) for sign in (1, -1)
         )
         section.text(
-            f"Over {span_label(span)}, the {_TESTS[study.trend.method]} gives p < "
+            f"Over {span_label(span)}, the {TESTS[study.trend.method]} gives p < "
             f"{study.trend.alpha:g} on {area.mean(fields['p'] < study.trend.alpha):.0%} of the "
             "area. A model repeats its own noise in every cell, so a trend is significant only if "
             "it also passes false discovery control and holds up when the stations are resampled. "

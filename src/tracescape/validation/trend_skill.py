@@ -32,4 +32,4 @@ def skill(slopes: pd.DataFrame) -> tuple[float, float]:
     """The rank correlation of the slopes, and the share whose signs agree."""
     observed, predicted = slopes.observed_slope, slopes.predicted_slope
     correlation = observed.rank().corr(predicted.rank()) if predicted.nunique() > 1 else 0.0
-    return correlation, float(np.mean(np.sign(observed) == np.sign(predicted)))
+    return float(correlation), float(np.mean(np.sign(observed) == np.sign(predicted)))
