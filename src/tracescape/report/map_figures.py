@@ -172,7 +172,11 @@ def ratio_map(found: Findings, label: str) -> Figure:
     ratio = found.summary(found.study.first_model).maps["ratio"]
     reach = max(np.exp(np.quantile(np.abs(np.log(np.where(ratio > 0, ratio, 1))), 0.99)), 1.01)
     figure, (panel,) = panels(1, 3.8)
-    draw_map(panel, found, ratio, label, LogNorm(1 / reach, reach), "RdBu_r")
+    bar = draw_map(panel, found, ratio, label, LogNorm(1 / reach, reach), "RdBu_r").colorbar
+    assert bar
+    ticks = np.geomspace(1 / reach, reach, 5).tolist()
+    bar.minorticks_off()
+    bar.set_ticks(ticks, labels=[f"{tick:.3g}" for tick in ticks])
     return figure
 
 

@@ -15,8 +15,8 @@ from tracescape.validation.trend_skill import LEAST_STATIONS, skill
 def add_distances(found: Findings, section: Section) -> None:
     if found.map_scheme:
         section.text(
-            f"`{found.map_scheme}` describes the map best: its held-out stations lie about as far "
-            "from training as the map's cells do from a station."
+            f"`{found.map_scheme}` describes the map best: the distances from its held-out "
+            "stations to training are the most like those from the map's cells to a station."
         )
     names = {
         "median_km": "median (km)",
