@@ -7,7 +7,7 @@ dependencies:
   - numba=0.68
   - numpy=2.5
   - pandas=3.0
-  - py-xgboost=3.4.*=cpu*
+  - py-xgboost=3.2.*=cpu*  # as in pyproject.toml, since releases grow different trees
   - pyarrow=25.0
   - pydantic=2.14
   - pyogrio=0.13
