@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from tracescape.folds.samples import Samples
 from tracescape.folds.schemes import assign_folds, splits
 from tracescape.models.fitting import Learner
+from tracescape.progress import Counted
 from tracescape.seeds import derive_seed
 from tracescape.study.validation import Scheme
 
@@ -24,7 +25,7 @@ def predict_held_out(
     learner: Learner, samples: Samples, folds: list[Split], seed: int, threads: int
 ) -> pd.DataFrame:
     tables = []
-    for fold, (train, test) in enumerate(folds, 1):
+    for fold, (train, test) in enumerate(Counted(folds, "fold"), 1):
         unseen = samples[test]
         fitted = learner.fit(samples[train], unseen.time, derive_seed(seed, fold), threads)
         values = fitted.predict(unseen.block(), threads, ("prediction", "lower", "upper"))[:, :, 0]
