@@ -10,4 +10,5 @@ dependencies:
   - pyogrio=0.13
   - pyproj=3.8
   - python-calamine=0.6
+  - scipy=1.18
   - sqlite>=3.45  # GDAL fails to load with the older one that is picked otherwise
