@@ -23,6 +23,7 @@ lint: install
 	$(BIN)/snakemake --lint
 
 test: lint
+	$(BIN)/python -m compileall -q src  # hundreds of jobs import it
 	$(BIN)/pytest -n auto
 
 # Needs conda and SLURM: see docs/running.md.
