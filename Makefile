@@ -24,7 +24,7 @@ lint: install
 
 test: lint
 	$(BIN)/python -m compileall -q src  # hundreds of jobs import it
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 # Needs conda and SLURM: see docs/running.md.
 test-full: test

@@ -28,7 +28,8 @@ def main(
         estimate = estimate_record(method, read.record, derive_seed(seed, river), DRAWS)
     except UserError as error:
         raise UserError(f"{river}, {model}: {error}") from None
-    store.save(labelled(load_tables(read, estimate, year_start), river, model), tables)
+    totals = load_tables(read, estimate, year_start, derive_seed(seed, river, "gaps"))
+    store.save(labelled(totals, river, model), tables)
     details.write_text(
         json.dumps({"flux_bias_percent": flux_bias(read, estimate), **estimate.details})
     )

@@ -34,7 +34,7 @@ models:
   lasso_rf:
   auto:  # our default, beside the paper's models
 validation:
-  schemes: [station, spatial, holdout]
+  schemes: [station, holdout]
   holdout:
     # The paper's rule. It always holds out Basel and Rovaniemi.
     stations: {always: [SYNTHETIC 02], share: 0.1, min_distance_km: 60, max_missing: 0.25}

@@ -103,8 +103,17 @@ def test_river_loads(tmp_path):
         .query("model == 'auto'")
         .set_index(["river", "water_year"])
     )
-    errors = (annual.load_kg / (truth.flow * truth.nitrate * 86.4).groupby(years).sum() - 1).abs()
-    assert errors["alder"].max() < 0.02
+    true = (truth.flow * truth.nitrate * 86.4).groupby(years).sum()
+    errors = (annual.load_kg / true - 1).abs()
+    # The dense record's error is nearly all in its interpolated flows, which the intervals must
+    # show.
+    daily = pd.read_csv(folder / "loads/daily.csv", parse_dates=["date"]).merge(truth)
+    gauged = daily.query("model == 'auto' and river == 'alder' and not flow_filled")
+    gauged = gauged.assign(true=gauged.flow * gauged.nitrate * 86.4)
+    sums = gauged.groupby(gauged.date.dt.to_period("Y-SEP"))[["load_kg", "true"]].sum()
+    assert (sums.load_kg / sums.true - 1).abs().max() < 0.005
+    whole = annual.loc["alder"].query("complete")
+    assert true["alder"][whole.index].between(whole.lower, whole.upper).mean() > 0.7
     assert errors["birch"].mean() < 0.08
     assert list(annual.index[~annual.complete]) == [("alder", 2012)]
     scores = pd.read_csv(folder / "validation/metrics.csv")

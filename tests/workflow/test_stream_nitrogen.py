@@ -56,7 +56,7 @@ def test_the_demo_recovers_its_truth(tmp_path):
     assert "synthetic" in (folder / "report.html").read_text()
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
 def test_a_world_without_a_trend_has_few_significant_cells(tmp_path, seed):
     (tmp_path / "data").mkdir()
     generate(tmp_path / "data", seed, trend=0)

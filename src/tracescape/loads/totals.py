@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tracescape.loads.gaps import flow_factors
 from tracescape.loads.reading import RiverData
 from tracescape.loads.record import Estimate
 from tracescape.loads.years import MONTHS_IN, span_labels, spans_of
@@ -28,9 +29,12 @@ def flux_bias(river: RiverData, estimate: Estimate) -> float:
     return float(100 * (estimated / river.observations.load_kg.sum() - 1))
 
 
-def load_tables(river: RiverData, estimate: Estimate, year_start: int) -> dict[str, pd.DataFrame]:
+def load_tables(
+    river: RiverData, estimate: Estimate, year_start: int, seed: int = 0
+) -> dict[str, pd.DataFrame]:
     assert estimate.draws is not None
     record, drawn = river.record, loads_of(river, estimate.draws)
+    drawn = drawn * flow_factors(record.flow, river.filled, len(drawn), seed)
     lower, upper = np.quantile(drawn, BOUNDS, axis=0)
     columns: dict[str, Any] = {
         "date": record.dates,
