@@ -29,7 +29,8 @@ class Residuals:
         like: "Residuals | None",
         seed: int,
     ) -> "Residuals":
-        """`site` numbers each row's place. With `like`, the correlations are not tuned again."""
+        """`site` numbers each row's place. With `like`, it is a sketch: nothing is tuned, and fewer
+        neighbours count."""
         periods, period = np.unique(times, return_inverse=True)
         counts, common = np.bincount(site), np.zeros(len(periods))
         # Fitted in turn, so that stations that open and close do not move the periods' departures.
@@ -51,7 +52,7 @@ class Residuals:
             table = np.full((len(means), len(periods)), np.nan, np.float32)
             departures = residuals - common[period] - offsets[site]
             table.flat[slots] = np.bincount(slot, departures) / np.bincount(slot)
-            untuned = Kriging(places, table, np.ones(len(means)), 12)
+            untuned = Kriging(places, table, np.ones(len(means)), 6 if like else 12)
             of_departures = _settled(untuned, like.departures if like else None, seed)
         return cls(of_means, of_departures, periods, common)
 

@@ -14,11 +14,12 @@ from tracescape.grids.layer import Layer
 from tracescape.maps.cube import VALUES_AT_ONCE
 from tracescape.models.fitting import Learner
 from tracescape.parallel import chunks
-from tracescape.periods import Dates, year_of
+from tracescape.periods import Dates, month_of, year_of
 from tracescape.seeds import derive_seed
 from tracescape.trends.stability import annual_anomalies
 
 PAIRS = 10
+_MANY_VALUES = 2_000_000
 
 
 def map_halves(
@@ -35,7 +36,13 @@ def map_halves(
     They do not depend on the trend's settings, so those force no refit.
     """
     result = np.empty((2 * PAIRS, len(np.unique(year_of(times))), len(grid)), np.float16)
-    samples = sketch.training_rows(samples)
+    samples, quarterly = sketch.training_rows(samples), times[month_of(times) % 3 == 1]
+    # On a large map, one month of each season stands for the year.
+    if (
+        len(grid) * len(times) > _MANY_VALUES
+        and len(np.unique(year_of(quarterly))) == result.shape[1]
+    ):
+        times = quarterly
     if sketch.per_period:  # with half the stations, the same periods get models of their own
         least = max(sketch.settings.min_stations // 2, 3)
         sketch = replace(
