@@ -28,8 +28,9 @@ INTRODUCTION = """# Benchmarks
 <!-- Written by `make bench`. -->
 
 Tracescape and each peer do the same work on the same seeded, synthetic input, in one run. Times are
-CPU seconds on one thread, without compilation. The last figure is the largest difference between
-the two answers. `.venv/bin/python -m benchmarks --quick NAME` prints a smaller run of one of
+CPU seconds on one thread, without compilation, unless a note says otherwise. The last figure is the
+largest difference between the two answers.
+`.venv/bin/python -m benchmarks --quick NAME` prints a smaller run of one of
 {names}.
 
 Measured on {machine}, Python {python}.
