@@ -129,6 +129,11 @@ class Findings:
             iter(self.table("validation/distances").query("describes_map == 1").scheme), None
         )
 
+    def is_nearer_than_map(self, scheme: str) -> bool:
+        """Whether its held-out stations lie much nearer to training than the map's cells do."""
+        median = self.table("validation/distances").set_index("scheme").median_km
+        return bool(scheme in median and median["map"] > 1.5 * median[scheme])
+
     @cached_property
     def inside(self) -> NDArray:
         """The share of each cell's periods that are applicable."""

@@ -49,7 +49,7 @@ def headline(found: Findings) -> list[str]:
                 f"Random folds give {found.score('random', 'r2', scale):.2f}, but they describe "
                 "only places that have a station."
             )
-    if found.map_scheme not in (None, "station"):
+    if found.map_scheme not in (None, "station") and found.is_nearer_than_map("station"):
         scheme = str(found.map_scheme)
         score = (
             f"it is off by {shown(found.score(scheme, 'mae'))} {target.unit}"
@@ -79,6 +79,12 @@ def cautions(found: Findings) -> list[str]:
             notes.append("At unseen stations the model does little better than chance.")
     elif found.score(scheme, "r2", study.target.transform.replace("none", "original")) < 0.2:
         notes.append("At unseen stations the model does little better than one mean for all.")
+    if scheme and found.is_nearer_than_map(scheme):
+        notes.append(
+            "The map's cells lie farther from a station than the held-out stations did, so the "
+            "map's error is likely larger than the scores."
+            + " Add `spatial` to the schemes to measure it." * ("spatial" not in found.schemes)
+        )
     if study.target.transform != "none":
         notes.append(
             "The model is fitted to transformed values, so `prediction` in the map files is a "

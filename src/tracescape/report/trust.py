@@ -13,7 +13,7 @@ from tracescape.validation.trend_skill import LEAST_STATIONS, skill
 
 
 def add_distances(found: Findings, section: Section) -> None:
-    if found.map_scheme:
+    if found.map_scheme and not found.is_nearer_than_map(found.map_scheme):
         section.text(
             f"`{found.map_scheme}` describes the map best: the distances from its held-out "
             "stations to training are the most like those from the map's cells to a station."
