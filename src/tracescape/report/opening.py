@@ -83,7 +83,8 @@ def cautions(found: Findings) -> list[str]:
         notes.append(
             "The map's cells lie farther from a station than the held-out stations did, so the "
             "map's error is likely larger than the scores."
-            + " Add `spatial` to the schemes to measure it." * ("spatial" not in found.schemes)
+            + " Add `spatial` to the schemes to measure it."
+            * ("spatial" not in found.schemes)
         )
     if study.target.transform != "none":
         notes.append(
