@@ -10,6 +10,8 @@ from builders import geotiff, grid_of, layer_of, netcdf, text_file
 from tracescape.errors import UserError
 from tracescape.grids import resample
 from tracescape.grids.area import study_grid
+from tracescape.grids.axis_weights import along_axes
+from tracescape.grids.geometry import make_frame
 from tracescape.study.grids import GridSettings
 
 LAT, LON = np.arange(-89, 90, 2.0), np.arange(-179, 180, 2.0)
@@ -200,3 +202,21 @@ def test_a_file_that_was_cut_short_is_named(tmp_path):
 def test_a_grid_in_metres_with_a_resolution_in_degrees_is_refused():
     with pytest.raises(UserError, match=r"`resolution` is 0\.5, in the CRS's unit, the metre"):
         grid_of((0, 0, 5e5, 5e5), 0.5, crs="EPSG:3035")
+
+
+@pytest.mark.parametrize("method", ["average", "bilinear"])
+@pytest.mark.parametrize("size", [0.13, 0.5, 0.95, 1.7, 6])
+def test_weights_along_the_axes_are_gdals(method, size):
+    """The target reaches past the source on two sides."""
+    source = make_frame("EPSG:4326", 0.21, 40.37, size, size, (int(30 / size), int(50 / size)))
+    target = make_frame("EPSG:4326", -3, 39, 1, 1, (40, 40))
+    bands = np.random.default_rng(0).uniform(1, 2, (2, *source.shape)).astype(np.float32)
+    scales = resample._kernel_scales(source, target) if method == "bilinear" else {}
+    ours = along_axes(bands, source, target, method)
+    gdals = resample._by_gdal(bands, source, target, method, None, **scales)
+    # GDAL's average stretches the source's outermost cells over what lies beyond them.
+    x, y = np.meshgrid(target.x, target.y)
+    west, south, _, _ = source.bounds
+    clear = (abs(x - west) > 1.5 + size) & (abs(y - south) > 1.5 + size) | (method == "bilinear")
+    np.testing.assert_allclose(ours[:, clear], gdals[:, clear], atol=1e-4)
+    assert ours[:, clear].any()

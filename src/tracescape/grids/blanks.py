@@ -19,10 +19,15 @@ _LIKELY_MARKS = np.array([-999, -99, -99.9, -99.99, 255, 9999, 32767, 65535, 999
 def unpacked(
     stored: NDArray, blank: NDArray, scale: float, offset: float, nodata: float | None
 ) -> NDArray[np.float32]:
-    """NaN where `blank`. The user's `nodata` may be a stored number or an unpacked one."""
+    """NaN where `blank`. The user's `nodata` may be a stored number or an unpacked one.
+
+    `stored` is overwritten if it is in single precision already.
+    """
     with np.errstate(over="ignore"):
-        values = stored.astype(np.float32)
-    blank = blank | (np.abs(values) >= _HUGE) | (values == _CMIP_FILL) | is_any(values, [nodata])
+        values = stored.astype(np.float32, copy=False)
+    blank = blank | is_any(values, [nodata])
+    if max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) >= _CMIP_FILL:
+        blank |= (np.abs(values) >= _HUGE) | (values == _CMIP_FILL)
     if (scale, offset) != (1, 0):
         values = values * np.float32(scale) + np.float32(offset)
         blank |= is_any(values, [nodata])
@@ -34,7 +39,7 @@ def is_any(stored: NDArray, marks: Sequence[float | None]) -> NDArray[np.bool_]:
     """Marks are compared in the precision of the values, which is often less than their own."""
     found = np.zeros(stored.shape, bool)
     with np.errstate(over="ignore"):
-        for mark in {mark for mark in marks if mark is not None}:
+        for mark in {mark for mark in marks if mark is not None and not np.isnan(mark)}:
             found |= stored == (stored.dtype.type(mark) if stored.dtype.kind == "f" else mark)
     return found
 

@@ -50,15 +50,20 @@ class Raster:
         in_rows = np.flatnonzero((row >= 0) & (row < len(self.rows)))
         in_columns = np.flatnonzero((column >= 0) & (column < len(self.columns)))
         count = len(range(self.count)[steps])
-        window = np.full((count, len(row), len(column)), np.nan, np.float32)
+        shape = (count, len(row), len(column))
         if not len(in_rows) or not len(in_columns):
-            return window
+            return np.full(shape, np.nan, np.float32)
         file_rows, file_columns = self.rows[row[in_rows]], self.columns[column[in_columns]]
         # Each side of a seam is read by itself, and not all that lies between.
         seams = np.flatnonzero((np.abs(np.diff(file_columns)) > 1) | (np.diff(in_columns) > 1)) + 1
+        parts = []
         for run in np.split(np.arange(len(in_columns)), seams):
             stored = self.reader(steps, _span(file_rows), _span(file_columns[run]))
-            stored = stored[:, _picker(file_rows)][:, :, _picker(file_columns[run])]
+            parts.append((run, stored[:, _picker(file_rows)][:, :, _picker(file_columns[run])]))
+        if (whole := parts[0][1]).shape == shape:
+            return whole.astype(np.float32, copy=False)
+        window = np.full(shape, np.nan, np.float32)
+        for run, stored in parts:
             window[:, _span(in_rows), _span(in_columns[run])] = stored
         return window
 

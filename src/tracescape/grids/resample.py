@@ -1,15 +1,12 @@
-"""Resampling by GDAL: a tile of the grid and many steps at a time."""
+"""Resampling: a tile of the grid and many steps at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import rasterio
 from numpy.typing import NDArray
-from rasterio.enums import Resampling
-from rasterio.vrt import WarpedVRT
 
+from tracescape.grids.axis_weights import along_axes, kernel_scale
 from tracescape.grids.geometry import WGS84, bounds_in, cell_areas, same_crs, transformer
 from tracescape.grids.grid import Frame, Grid
 from tracescape.grids.raster import Raster
@@ -87,7 +84,7 @@ def _kernel_scales(source: Frame, grid: Grid) -> dict[str, float]:
         scales = [source.dx / grid.dx, source.dy / grid.dy]
     else:
         scales = [max(cells_per_cell(source, grid), 1) ** -0.5] * 2
-    return {f"{axis}SCALE": s if s < 0.9 else 1 for axis, s in zip("XY", scales, strict=True)}
+    return {f"{axis}SCALE": kernel_scale(s) for axis, s in zip("XY", scales, strict=True)}
 
 
 def _tiles(raster: Raster, grid: Grid, positions: NDArray, padded: bool) -> Iterator[Tile]:
@@ -143,7 +140,8 @@ def _group_means(
                 yield prepare(raster.read(span, tile.rows, tile.columns), tile.source)
 
     if all(len(group) == 1 for group in groups):
-        return np.concatenate(list(read(np.concatenate(groups))))
+        runs = list(read(np.concatenate(groups)))
+        return np.concatenate(runs) if runs[1:] else runs[0]
     means = []
     for group in groups:
         total: NDArray | float = 0.0
@@ -167,27 +165,22 @@ def _warp(
     if source.shape == target.shape and same_bounds and same_crs(source.crs, target.crs):
         return values
 
-    def by_gdal(bands: NDArray, nodata: float | None) -> NDArray:
-        # Unlike `reproject`, a warped VRT can place cells exactly, not to an eighth of one.
-        with rasterio.open(
-            "", "w+", "MEM", count=len(bands), dtype="float32", nodata=nodata, **_profile(source)
-        ) as stored:
-            stored.write(bands.astype(np.float32, copy=False))
-            with WarpedVRT(
-                stored, resampling=Resampling[method], tolerance=1e-4, **options, **_profile(target)
-            ) as warped:
-                return warped.read()
-
     if method in ("nearest", "mode"):
-        return np.concatenate([by_gdal(band[None], np.nan) for band in values])
+        return np.concatenate([_by_gdal(b[None], source, target, method, np.nan) for b in values])
     # Values and their weights are resampled apart. That skips blanks, keeps GDAL on its fast path,
     # and lets a cell count by its area on the ground.
-    valid = ~np.isnan(values)
+    blank = np.isnan(values)
+    masks = ~(blank[:1] if (blank == blank[0]).all() else blank)
     area = cell_areas(source) if method == "average" else np.ones((1, 1))
     area = (area / area.max()).astype(np.float32)
-    masks = valid[:1] if (valid == valid[0]).all() else valid
-    whole = np.broadcast_to(area, (1, *source.shape))
-    warped = by_gdal(np.concatenate([np.where(valid, values * area, 0), masks * area, whole]), None)
+    bands = np.empty((len(values) + len(masks) + 1, *source.shape), np.float32)
+    np.copyto(np.multiply(values, area, out=bands[: len(values)]), 0, where=blank)
+    np.multiply(masks, area, out=bands[len(values) : -1])
+    bands[-1] = area
+    if same_crs(source.crs, target.crs):
+        warped = along_axes(bands, source, target, method)
+    else:
+        warped = _by_gdal(bands, source, target, method, None, **options)
     total, weight, full = warped[: len(values)], warped[len(values) : -1], warped[-1:]
     covered = weight > (_LEAST_WEIGHT * full if method == "bilinear" else 1e-6 * full)
     if blank_as is not None:
@@ -195,11 +188,32 @@ def _warp(
     return total / np.where(covered, weight, np.nan)
 
 
-def _profile(frame: Frame) -> dict[str, Any]:
-    height, width = frame.shape
-    return {
-        "crs": frame.crs,
-        "transform": rasterio.Affine(*frame.transform),
-        "height": height,
-        "width": width,
-    }
+def _by_gdal(
+    bands: NDArray,
+    source: Frame,
+    target: Frame,
+    method: Resample,
+    nodata: float | None,
+    **options: float,
+) -> NDArray:
+    import rasterio  # which a NetCDF file in the grid's CRS does without
+    from rasterio.vrt import WarpedVRT
+
+    def profile(frame: Frame) -> dict:
+        height, width = frame.shape
+        transform = rasterio.Affine(*frame.transform)
+        return {"crs": frame.crs, "transform": transform, "height": height, "width": width}
+
+    with rasterio.MemoryFile() as memory:
+        layout = {"count": len(bands), "dtype": "float32", "nodata": nodata, "interleave": "band"}
+        with memory.open("GTiff", **layout, **profile(source)) as stored:
+            stored.write(bands.astype(np.float32, copy=False))
+        resampling = rasterio.enums.Resampling[method]
+        # Unlike `reproject`, a warped VRT can place cells exactly, not to an eighth of one.
+        with (
+            memory.open() as stored,
+            WarpedVRT(
+                stored, resampling=resampling, tolerance=1e-4, **options, **profile(target)
+            ) as warped,
+        ):
+            return warped.read()
