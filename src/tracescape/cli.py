@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from tracescape.bundle import BUNDLE, RECIPES, TARGETS
-from tracescape.errors import UserError
+from tracescape.errors import UserError, printable
 
 # Each command imports what it needs, so that `--help` answers at once.
 
@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options.command(options)
     except UserError as error:
-        print(f"\nError: {error}", file=sys.stderr)
+        print(printable(f"\nError: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -1,5 +1,6 @@
 """The error that users see without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -20,3 +21,8 @@ def listing(known: Iterable[object], most: int = 40) -> str:
     options = [str(option) for option in known]
     more = f" and {len(options) - most} more" if len(options) > most else ""
     return f"There are: {', '.join(options[:most])}{more}." if options else "There are none."
+
+
+def printable(text: str) -> str:
+    """A file's control characters would be commands to the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)

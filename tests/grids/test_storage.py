@@ -13,6 +13,7 @@ import shapely
 import xarray as xr
 from builders import features, geotiff, grid_of, layer_of, netcdf, text_file
 
+from tracescape import unpacking
 from tracescape.errors import UserError
 from tracescape.grids import netcdf_file
 from tracescape.grids.calendar import dates_in_names
@@ -233,6 +234,32 @@ def test_damaged_and_oversized_archives_are_named(tmp_path, monkeypatch):
     monkeypatch.setattr(netcdf_file, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(UserError, match=r"large\.nc\.gz unpacks to more than"):
         values_of(path)
+
+
+@pytest.mark.parametrize("form", ["CLASSIC", "64BIT_OFFSET", "64BIT_DATA"])
+@pytest.mark.parametrize(("kind", "steps"), [("f4", 1), ("f4", None), ("i2", None)])
+def test_a_classic_file_that_lacks_its_last_four_bytes(tmp_path, form, kind, steps):
+    with netCDF4.Dataset(path := tmp_path / "a.nc", "w", format=f"NETCDF3_{form}") as file:
+        file.setncatts({"title": "Zürich", "latin": b"\xb5\xb5\xb5", "none": "", "n": [1.0, 2.0]})
+        for name, size in {"lat": 3, "lon": 3, "time": steps}.items():
+            file.createDimension(name, size)
+            file.createVariable(name, "f8", (name,))[:] = np.arange(size or 1) + 0.5
+        file.createVariable("v", kind, ("time", "lat", "lon"))[:] = np.full((1, 3, 3), 7)
+    assert values_of(path).tolist() == [7] * 4
+    (cut := tmp_path / "cut.nc").write_bytes(path.read_bytes()[:-4])
+    with pytest.raises(UserError, match=r"cut\.nc cannot be read"):
+        values_of(cut)
+
+
+def test_an_oversized_gzip_is_refused_from_its_first_part(tmp_path, monkeypatch):
+    content = np.random.default_rng(0).integers(4, size=2**23, dtype=np.uint8).tobytes()
+    (path := tmp_path / "a.gz").write_bytes(gzip.compress(content, 1))
+    monkeypatch.setattr(unpacking, "_SAMPLE_BYTES", 2**19)
+    refusal = pytest.raises(UserError, match=r"a\.gz unpacks to more than")
+    with unpacking.BoundedGzip(path, 2**22, "Split it.") as file, refusal:
+        file.read(2**20)
+    with unpacking.BoundedGzip(path, 2**23 + 2**20, "") as file:
+        assert b"".join(iter(lambda: file.read(2**20), b"")) == content
 
 
 def test_nothing_is_written_to_or_beside_an_input(tmp_path):

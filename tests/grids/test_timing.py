@@ -47,6 +47,14 @@ def test_monthly_axes(tmp_path, time):
     assert by_period(series(tmp_path / "a.nc", np.arange(48), time=time)) == list(range(12, 36))
 
 
+def test_months_that_may_be_stamped_with_their_end_need_steps(tmp_path):
+    time = pd.date_range("2001-02", periods=24, freq="MS")
+    path = series(tmp_path / "a.nc", np.arange(24), time=time)
+    with pytest.raises(UserError, match=r"`steps: \{start: 2001-01, step: month\}` if so"):
+        by_period(path, Time(start=2002, end=2002))
+    assert by_period(path, steps={"start": "2001-01", "step": "month"}) == list(range(24))
+
+
 def test_a_file_a_year_a_file_a_month_and_a_band_a_month(tmp_path):
     for year in (2001, 2002):
         series(

@@ -151,7 +151,7 @@ def test_a_header_alone_is_not_blamed_on_the_parameter(read):
     [
         ("a.zip", files, "MAX_UNPACKED_BYTES", r"a\.zip unpacks to more than"),
         ("a.xlsx", files, "MAX_WORKBOOK_BYTES", "Save the sheet as CSV"),
-        ("a.csv.gz", delimited, "MAX_UNPACKED_BYTES", r"a\.csv\.gz holds over"),
+        ("a.csv.gz", files, "MAX_UNPACKED_BYTES", r"a\.csv\.gz holds over"),
         ("a.zip", tables, "MAX_ROWS", "over 1 wanted rows"),
     ],
 )

@@ -35,6 +35,14 @@ def decode_times(values: NDArray, units: str, calendar_name: str) -> Dates:
     return months.astype("datetime64[s]") + np.array(seconds, "timedelta64[s]")
 
 
+def runs_february_to_january(times: Dates) -> bool:
+    """Whether these are whole years of months, each stamped with the first moment of the next."""
+    months = np.sort(times).astype("datetime64[M]")
+    in_a_row = (months == months[0] + np.arange(len(months))).all()
+    on_the_first = (months == np.sort(times)).all()
+    return bool(in_a_row and on_the_first and months[0].astype(int) % 12 == 1 > len(months) % 12)
+
+
 def dates_in_names(names: Sequence[str]) -> Dates | None:
     """The date that tells names such as `rain_2005-03.tif` apart, if each has one."""
     for matches in zip(*(_DATE.findall(name) for name in names), strict=False):

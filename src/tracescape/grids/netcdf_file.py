@@ -1,6 +1,6 @@
 """NetCDF grids, whatever their axes are called and however they are ordered."""
 
-import gzip
+import shutil
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tracescape.errors import UserError, listing, suggest
 from tracescape.grids.calendar import decode_times, normal_dates
 from tracescape.grids.geometry import WGS84, parse_crs
+from tracescape.grids.netcdf_length import least_length
 from tracescape.grids.netcdf_values import read_values
 from tracescape.grids.raster import (
     Raster,
@@ -22,6 +23,7 @@ from tracescape.grids.raster import (
     require_degrees,
 )
 from tracescape.periods import Dates
+from tracescape.unpacking import BoundedGzip
 
 MAX_UNPACKED_BYTES = 20 * 2**30
 _DEGREES = {
@@ -76,22 +78,18 @@ def _opened(path: Path) -> netCDF4.Dataset:
     if path.suffix != ".gz":
         return _whole(path)
     # Unpacked to disk, since CRU TS files would fill the memory. It goes when it is closed.
-    with gzip.open(path) as packed, NamedTemporaryFile(suffix=".nc") as unpacked:
-        while block := packed.read(2**20):
-            if unpacked.tell() + unpacked.write(block) > MAX_UNPACKED_BYTES:
-                raise UserError(
-                    f"{path.name} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. Unpack it, "
-                    "and name the .nc file."
-                )
+    with (
+        BoundedGzip(path, MAX_UNPACKED_BYTES, "Unpack it, and name the .nc file.") as packed,
+        NamedTemporaryFile(suffix=".nc") as unpacked,
+    ):
+        shutil.copyfileobj(packed, unpacked, 2**20)
         unpacked.flush()
         return _whole(Path(unpacked.name))
 
 
 def _whole(path: Path) -> netCDF4.Dataset:
     file = netCDF4.Dataset(path)
-    # The library reads zeros past the end of a classic file that was cut short.
-    sizes = (v.size * np.dtype(v.dtype).itemsize for v in file.variables.values())
-    if file.data_model.startswith("NETCDF3") and path.stat().st_size < sum(sizes):
+    if file.data_model.startswith("NETCDF3") and path.stat().st_size < least_length(file):
         raise OSError("it is smaller than its variables")
     return file
 

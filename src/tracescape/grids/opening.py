@@ -12,7 +12,12 @@ from numpy.typing import NDArray
 
 from tracescape.errors import UserError, listing
 from tracescape.grids.blanks import refuse_undeclared
-from tracescape.grids.calendar import dates_in_names, months_in_names, normal_dates
+from tracescape.grids.calendar import (
+    dates_in_names,
+    months_in_names,
+    normal_dates,
+    runs_february_to_january,
+)
 from tracescape.grids.gdal_file import band_names, open_gdal
 from tracescape.grids.geometry import same_crs
 from tracescape.grids.grid import Frame
@@ -159,6 +164,13 @@ def _dated(raster: Raster, settings: Predictor, paths: list[Path]) -> Raster:
             raster, times=(first + np.arange(raster.count)).astype("datetime64[s]"), is_normal=False
         )
     if raster.times is not None:
+        if runs_february_to_january(raster.times) and not raster.is_normal:
+            first = raster.times.min().astype("datetime64[M]")
+            raise UserError(
+                f"{raster.label} runs from 1 February to 1 January, as when each month is stamped "
+                f"with its end. Set `steps: {{start: {first - 1}, step: month}}` if so, or else "
+                f"`steps: {{start: {first}, step: month}}`."
+            )
         return raster
     if a_file_a_step and (times := dates_in_names(stems)) is not None:
         return replace(raster, times=times)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tracescape.errors import UserError
-from tracescape.observations.files import MAX_UNPACKED_BYTES, TextPart
+from tracescape.observations.files import TextPart
 from tracescape.observations.headers import Header
 
 DELIMITERS = (",", ";", "\t", "|", " ")
@@ -29,8 +29,8 @@ _ROWS_AT_ONCE = 50_000
 class _Tally(io.RawIOBase):
     """Counts the lines that pass through it."""
 
-    def __init__(self, stream: IO[bytes], label: str) -> None:
-        self._stream, self._label, self._size = stream, label, 0
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
         self.line_ends, self.last_line_is_open = 0, False
 
     def readable(self) -> bool:
@@ -38,9 +38,6 @@ class _Tally(io.RawIOBase):
 
     def read(self, size: int = -1) -> bytes:
         block = self._stream.read(size)
-        self._size += len(block)
-        if self._size > MAX_UNPACKED_BYTES:
-            raise UserError(f"{self._label} holds over {MAX_UNPACKED_BYTES >> 30} GB. Split it.")
         if block:
             self.line_ends += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             self.last_line_is_open = block[-1] not in b"\r\n\0"
@@ -79,7 +76,7 @@ def stream_batches(
     ragged: dict[int, list[str]] = {}
     last = header.row
     with part.open() as stream:
-        tally = _Tally(stream, part.label)
+        tally = _Tally(stream)
         try:
             for batch in _parsed(tally, delimiter, encoding, header, width, ragged):
                 numbers = np.arange(last + 1, last + 1 + len(batch) + len(ragged), dtype=np.int32)
@@ -134,7 +131,9 @@ def _parsed(
             invalid_row_handler=set_aside,
         ),
         pyarrow.csv.ConvertOptions(
-            include_columns=columns, column_types=dict.fromkeys(columns, pa.string())
+            include_columns=columns,
+            column_types=dict.fromkeys(columns, pa.string()),
+            check_utf8=False,  # each distinct text is checked later, once
         ),
     )
 

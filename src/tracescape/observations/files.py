@@ -1,7 +1,6 @@
 """The parts of a file that can hold a table: its text, its sheets, or the members of a zip."""
 
 import csv
-import gzip
 import io
 import zipfile
 from collections.abc import Callable, Iterator
@@ -10,12 +9,13 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 from zlib import error as ZlibError
 
 from python_calamine import CalamineError, CalamineWorkbook
 
 from tracescape.errors import UserError
+from tracescape.unpacking import BoundedGzip
 
 MAX_UNPACKED_BYTES = 50 * 2**30
 MAX_WORKBOOK_BYTES = 2 * 2**30  # unpacked; a workbook is read whole
@@ -55,8 +55,7 @@ def parts_of(path: Path, label: str, crs: str | None) -> Iterator[Part]:
             yield SheetPart(label, layer, partial(point_rows, path, layer, crs))
         return
     if path.suffix.lower() != ".zip":
-        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-        yield from _parts(path.name, label, partial(opener, path, "rb"))
+        yield from _parts(path.name, label, partial(_open_file, path))
         return
     archive = zipfile.ZipFile(path)
     if _unpacked_size(archive) > MAX_UNPACKED_BYTES:
@@ -84,6 +83,14 @@ def reading(label: str) -> Iterator[None]:
         raise UserError(
             f"{label} cannot be read; it may be damaged or cut short: {error}"
         ) from None
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    if path.stat().st_size > MAX_UNPACKED_BYTES:
+        raise UserError(f"{path.name} holds over {MAX_UNPACKED_BYTES >> 30} GB. Split it.")
+    if path.suffix.lower() == ".gz":
+        return cast(IO[bytes], BoundedGzip(path, MAX_UNPACKED_BYTES, "Split it."))
+    return path.open("rb")
 
 
 def _open_member(archive: zipfile.ZipFile, member: str) -> IO[bytes]:

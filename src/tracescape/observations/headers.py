@@ -79,16 +79,11 @@ def _lacking(row: list[str], wanted: Wanted) -> list[str]:
     present = {simplified(cell) for cell in row} | {
         _without_unit(wanted.code_of(cell)) for cell in row
     }
-    has = {
-        role
-        for role, names in wanted.names.items()
-        if not present.isdisjoint(map(simplified, names))
-    }
-    return [
-        role
-        for role in wanted.required
-        if role not in has and not (role == "time" and "year" in has)
-    ]
+
+    def has(role: str) -> bool:
+        return not present.isdisjoint(map(simplified, wanted.names.get(role, ())))
+
+    return [role for role in wanted.required if not (has(role) or (role == "time" and has("year")))]
 
 
 def _positions(row: list[str], wanted: Wanted, label: str) -> dict[str, int]:

@@ -86,7 +86,7 @@ def combined(*columns: NDArray) -> tuple[NDArray[np.int64], int]:
 def spread(texts: list[str], numbers: NDArray) -> pd.Categorical:
     """Each row's text, from the number that `distinct` gave it."""
     few = pd.Categorical(texts)
-    return pd.Categorical.from_codes(few.codes.take(numbers), dtype=few.dtype, validate=False)
+    return pd.Categorical.from_codes(few.codes[numbers], dtype=few.dtype, validate=False)
 
 
 def concat(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -71,6 +71,7 @@ def read_source(
             reading.samples["place"] += sum(map(len, places))
             samples.append(reading.samples)
             places.append(reading.places)
+        del table  # a quarter of the memory that a large archive needs
     name = source.files()[0].name
     if not samples and source.parameter and passed_over - {""}:
         present = sorted(passed_over - {""}, key=str.casefold)
@@ -124,7 +125,7 @@ def _read_samples(
         **_read_times(table, source, time, ledger),
         **read_values(table, source, LAYOUTS[source.format], unit, ledger),
         "weight": _single(table, "weight"),
-        "excess": _single(table, "H2") - 8 * _single(table, "O18"),
+        "excess": _excess(table),
         "sample": table.text("sample"),
         "rank": table.each(
             "parameter", lambda t: t.str.casefold().map(ranks).fillna(0).astype("int8")
@@ -138,7 +139,12 @@ def _read_samples(
 def _single(table: Table, role: str) -> NDArray[np.float32]:
     if role in table:
         return table.numbers(role).astype(np.float32)
-    return np.full(len(table), np.nan, np.float32)
+    return np.broadcast_to(np.float32(np.nan), len(table))
+
+
+def _excess(table: Table) -> NDArray[np.float32]:
+    deuterium = _single(table, "H2")
+    return deuterium - 8 * _single(table, "O18") if "H2" in table else deuterium
 
 
 def _read_places(

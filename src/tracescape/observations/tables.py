@@ -60,11 +60,8 @@ class Table:
         return results.take(column.codes)
 
     def is_one_of(self, role: str, words: Iterable[str]) -> NDArray[np.bool_]:
-        folded = {word.strip().casefold() for word in words}
-        return self.each(
-            role,
-            lambda texts: np.fromiter((t.casefold() in folded for t in texts.to_numpy()), bool),
-        )
+        lowered = [word.strip().lower() for word in words]
+        return self.each(role, lambda texts: texts.str.lower().isin(lowered))
 
     def numbers(self, role: str, refuse: Callable[[NDArray], None] | None = None) -> NDArray:
         """NaN for other text and for `missing` codes. `refuse` is shown the distinct numbers."""
@@ -189,6 +186,8 @@ def _find(part: Part, settings: TableFile, wanted: Wanted, tried: list) -> Found
         else:
             encoding = _encoding(settings.encoding)
             rows = list(split_lines(part, delimiter, encoding, _HEAD_ROWS, "replace"))
+            if delimiter != DELIMITERS[0] and all(len(row) < 2 for row in rows):
+                continue  # the text has no such delimiter
         if header := find_header(rows, wanted, part.label):
             encoding = _encoding(settings.encoding or wanted.encoding_of(header.names))
             return Found(part, header, delimiter, encoding)
@@ -259,4 +258,8 @@ def _categorical(parts: list[pa.DictionaryArray]) -> pd.Categorical:
 
 def _tidy(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """Without stray blanks."""
+    try:
+        texts.validate(full=True)
+    except pa.ArrowInvalid:
+        raise UnicodeError from None
     return pc.utf8_trim_whitespace(pc.utf8_trim(texts, _INVISIBLE))

@@ -44,7 +44,7 @@ def read_values(table: Table, source: Source, layout: Layout, unit: str, ledger:
     ledger.reject(~below & np.isnan(factor), "{}", problem)
     # A limit of unknown size still says "below", unless it is of something else, such as sediment.
     is_foreign = np.array(["cannot be converted" in text for text in problem.categories])
-    ledger.reject(is_foreign.take(problem.codes), "{}", problem)
+    ledger.reject(is_foreign[problem.codes], "{}", problem)
     values *= factor
     if "detection_limit" in table:
         if "limit_unit" in table:
@@ -139,7 +139,8 @@ def _conversion(
         except UserError as error:
             factors.append(np.nan)
             problems.append(str(error) if written else "no unit")
-    return np.array(factors).take(kind), spread(bases, kind), spread(problems, kind)
+    kind = kind.astype(np.min_scalar_type(len(examples)))
+    return np.array(factors)[kind], spread(bases, kind), spread(problems, kind)
 
 
 def _completed(unit: str, stated_basis: str, format_basis: str, source: Source) -> str:

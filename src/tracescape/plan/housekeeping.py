@@ -14,7 +14,7 @@ from typing import IO
 import platformdirs
 
 from tracescape.drafts import FULL_DISK, drafting, is_full_disk, require_room
-from tracescape.errors import UserError
+from tracescape.errors import UserError, printable
 from tracescape.plan.fingerprints import kernels_digest
 from tracescape.plan.results import results_of
 from tracescape.study.loads import LoadStudy
@@ -86,7 +86,7 @@ def failures(results: Path, names: Iterable[str]) -> list[str]:
         if is_full_disk(error):  # then jobs could leave no message
             return [FULL_DISK.format(folder=results)]
     messages = (
-        f"{name}: {text}"
+        printable(f"{name}: {text}")
         for name in names
         for file in _errors(results, name)
         if (text := file.read_text(encoding="utf-8"))
@@ -103,7 +103,7 @@ def closing_lines(folder: Path) -> list[str]:
             f"{folder.name}: {counts['used']:,} rows used, {rejected:,} listed in rejected.csv"
         )
         lines += [f"  {count:>9,}  {reason}" for reason, count in counts["rejected"].items()]
-    return [*lines, f"Results: {folder}"]
+    return [*map(printable, lines), f"Results: {folder}"]
 
 
 def write_json(path: Path, content: object) -> None:
