@@ -17,7 +17,12 @@ def map_threads(
     if threads == 1:
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+        tasks = [pool.submit(work, item) for item in items]
+        waited = Counted(tasks, items.noun) if isinstance(items, Counted) else tasks
+        try:
+            return [task.result() for task in waited]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def chunks(count: int, size: int) -> list[slice]:

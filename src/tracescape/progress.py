@@ -16,7 +16,7 @@ class Counted(list[Item]):
 
     def __init__(self, items: Iterable[Item], noun: str) -> None:
         super().__init__(items)
-        self._noun = noun
+        self.noun = noun
 
     def __iter__(self) -> Iterator[Item]:
         loop = object()
@@ -24,7 +24,7 @@ class Counted(list[Item]):
         try:
             for number, item in enumerate(super().__iter__(), 1):
                 if shown:
-                    _positions[loop] = f"{self._noun} {number} of {len(self)}"
+                    _positions[loop] = f"{self.noun} {number} of {len(self)}"
                 yield item
         finally:
             _positions.pop(loop, None)

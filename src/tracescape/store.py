@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import joblib
+import numpy as np
+from numpy.typing import NDArray
 
 T = TypeVar("T")
 
@@ -23,3 +25,10 @@ def load(kind: type[T], path: Path) -> T:
 
 def load_all(kind: type[T], paths: Iterable[Path]) -> list[T]:
     return [load(kind, path) for path in paths]
+
+
+def read_only(array: NDArray) -> NDArray:
+    """Fresh and memory-mapped arrays then share one compiled kernel."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view

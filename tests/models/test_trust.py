@@ -46,9 +46,7 @@ def test_kriging_equals_the_dense_solution_with_gaps():
     random = np.random.default_rng(0)
     sites, points = random.uniform(0, 300, (10, 4)), random.uniform(0, 300, (5, 4))
     values = np.where(random.random((10, 6)) < 0.3, np.nan, random.normal(size=(10, 6)))
-    found = Kriging(sites, values, np.ones(10), 12, 100, 0.3, 1).predict(
-        points, np.arange(12)[None]
-    )
+    found = Kriging(sites, values, np.ones(10), 12, 100, 0.3, 1).predict(points, np.arange(6)[None])
 
     def correlation(one, other):
         return (np.exp(-cdist(one, other) / 100) + np.exp(-cdist(one, other) / 400)) / 2

@@ -17,9 +17,9 @@ from tracescape.bundle import BUNDLE
 
 pytestmark = pytest.mark.slow
 HALVES = [box(0, 0, 3, 6), box(3, 0, 6, 6)]
-SUMMARIES = ["summarise_regions", "score_models", "map_trends", "write_report"]
+SUMMARIES = ["summarise_regions", "score_models", "map_trends", "write_places", "write_report"]
 OF_MODELS = ["*/rf", "*/rf/*", "*/more", "*/more/*", "match_predictors", "check_inputs"]
-FITTED = [*OF_MODELS, "explain_model", *SUMMARIES]
+FITTED = [*OF_MODELS, "explain_model", "measure_dissimilarity/*", *SUMMARIES]
 
 
 def add_a_model(s):

@@ -17,7 +17,14 @@ class Column:
     steps: NDArray[np.int64]  # the step of each period
 
     def by_period(self) -> NDArray[np.float32]:
-        return self.values[:, self.steps]
+        return self.values.take(self.steps, axis=1)
+
+    def write(self, places: slice, into: NDArray) -> None:
+        """Some places' `by_period`, without a copy on the way."""
+        if self.values.shape[1] == 1:
+            into[:] = self.values[places]
+        else:
+            self.values[places].take(self.steps, axis=1, out=into, mode="clip")
 
 
 @dataclass(frozen=True)

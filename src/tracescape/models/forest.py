@@ -1,5 +1,6 @@
 """Fitted trees, packed into arrays that are memory-mapped and walked by `walk`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +11,10 @@ from numpy.typing import NDArray
 from tracescape.folds.block import Block
 from tracescape.models.walk import LANES, NODE, add_trees
 from tracescape.parallel import chunks, map_threads
+from tracescape.store import read_only
 
 _LARGEST = np.finfo(np.float32).max
-_VALUES_PER_TILE = 2**18  # a tile's predictors stay in the processor's cache while the trees pass
+_VALUES_PER_TILE = 2**20
 
 
 def make_nodes(
@@ -83,35 +85,41 @@ class Forest:
         result = np.empty((places, periods))
 
         def predict_tile(tile: slice) -> None:
-            result[tile] = self.totals(block.places(tile).table()).reshape(-1, periods) / len(self)
+            lanes = _lanes(len(block.columns), result[tile].size)
+            for column, into in zip(block.columns, lanes, strict=True):
+                column.write(tile, into[: result[tile].size].reshape(-1, periods))
+            result[tile] = self._walk(lanes, result[tile].size).reshape(-1, periods) / len(self)
 
-        map_threads(
-            predict_tile,
-            chunks(places, _VALUES_PER_TILE // (periods * len(block.columns))),
-            threads,
-        )
+        tiles = chunks(places, _VALUES_PER_TILE // (periods * len(block.columns)))
+        map_threads(predict_tile, tiles, threads)
         return result[:, position]
 
     def totals(self, table: NDArray, chosen: NDArray | None = None) -> NDArray[np.float64]:
         """The sum of the trees for each row, or of those in `chosen[tree, row]`."""
-        rows, predictors = table.shape
-        words = -(-rows // LANES)
-        padded = np.zeros((predictors, words * LANES), np.float32)
-        padded[:, :rows] = table.T
-        lanes = np.ascontiguousarray(padded.reshape(predictors, words, LANES).transpose(1, 0, 2))
-        bits = np.zeros((len(self), words * LANES // 8), np.uint8)
+        lanes = _lanes(table.shape[1], len(table))
+        lanes[:, : len(table)] = table.T
+        return self._walk(lanes, len(table), chosen)
+
+    def _walk(self, lanes: NDArray, rows: int, chosen: NDArray | None = None) -> NDArray:
+        bits = np.zeros((len(self), lanes.shape[1] // 8), np.uint8)
         wanted = np.ones((1, rows), bool) if chosen is None else chosen
         bits[:, : -(-rows // 8)] = np.packbits(wanted, axis=1, bitorder="little")
-        totals, first = np.zeros(words * LANES), 0
+        totals, first = _aligned((lanes.shape[1],), np.float64), 0
+        has_blanks = bool(np.isnan(lanes.max()))
         for nodes, roots in self.batches:
             trees = bits[first : first + len(roots)].view(np.uint64)
-            add_trees(_read_only(nodes), _read_only(roots), lanes, trees, totals)
+            add_trees(read_only(nodes), read_only(roots), lanes, has_blanks, trees, totals)
             first += len(roots)
         return totals[:rows]
 
 
-def _read_only(array: NDArray) -> NDArray:
-    """Fresh and memory-mapped arrays then share one compiled kernel."""
-    view = np.asarray(array).view()
-    view.flags.writeable = False
-    return view
+def _lanes(predictors: int, rows: int) -> NDArray[np.float32]:
+    """An odd number of words, or a word's predictors would compete for one place in the cache."""
+    return _aligned((predictors, (-(-rows // LANES) | 1) * LANES), np.float32)
+
+
+def _aligned(shape: tuple[int, ...], dtype: type) -> NDArray:
+    """Zeros that begin on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + 64, np.uint8)
+    return spare[-spare.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

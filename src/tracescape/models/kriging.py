@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from tracescape.models.kriging_kernel import krige
 from tracescape.parallel import chunks, map_threads
+from tracescape.store import read_only
 
 _TUNING_VALUES = 4000
 _FACTORS = {"range_km": 2.5, "nugget": 2.5, "relief": 4.0}
@@ -69,78 +70,18 @@ class Kriging:
         return np.array([1, 1, 1, self.relief]) / self.range_km
 
     def _krige(self, places: NDArray, periods: NDArray, skipped: int) -> NDArray:
-        # Enough candidates that most periods find their neighbours among them.
-        count = int(
-            min(self.neighbours / np.mean(~np.isnan(self.values)), 128, len(self.values) - skipped)
-        )
-        sites, points = np.array(self.places * self._scale), places * self._scale
+        count = min(self._candidates, len(self.values) - skipped)
         if count < 1:
             return np.zeros(periods.shape)
+        # A station's rows follow each other, and share their neighbours.
+        is_new = np.append(True, (places[1:] != places[:-1]).any(axis=1))
+        sites, points = self.places * self._scale, places[is_new] * self._scale
         nearest = KDTree(sites).query(points, np.arange(count) + 1 + skipped)[1]
-        arrays = (np.array(self.values), self.noise * self.nugget, np.array(periods))
-        return _solve(sites, points, nearest, *arrays, self.neighbours)
+        known = (sites, self.values, self.noise * self.nugget)
+        wanted = (points, nearest, np.array(periods, order="C"), is_new.cumsum() - 1)
+        return krige(*map(read_only, known), *wanted, min(self.neighbours, count))
 
-
-@numba.njit(cache=True, fastmath=True, inline="always")
-def _correlation(one: NDArray, other: NDArray) -> float:
-    distance = np.sqrt(
-        (one[0] - other[0]) ** 2
-        + (one[1] - other[1]) ** 2
-        + (one[2] - other[2]) ** 2
-        + (one[3] - other[3]) ** 2
-    )
-    far = np.exp(-distance / 4)
-    return 0.5 * (far + far**4)
-
-
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp"})
-def _solve(
-    sites: NDArray,
-    points: NDArray,
-    nearest: NDArray,
-    values: NDArray,
-    noise: NDArray,
-    periods: NDArray,
-    most: int,
-) -> NDArray:
-    """Cholesky's rows are built one neighbour at a time, and kept while the next period has the
-    same."""
-    result, candidates = np.zeros(periods.shape), nearest.shape[1]
-    between, to_point = np.empty((candidates, candidates)), np.empty(candidates)
-    factor, used = np.empty((most, most)), np.empty(most, np.int64)
-    weights, whitened = np.empty(most), np.empty(most)
-    for p in range(len(points)):
-        between[:], built = -1.0, 0
-        for c in range(candidates):
-            to_point[c] = _correlation(points[p], sites[nearest[p, c]])
-        for t in range(periods.shape[1]):
-            row = 0
-            for c in range(candidates if periods[p, t] >= 0 else 0):
-                site = nearest[p, c]
-                value = values[site, periods[p, t]]
-                if value != value:
-                    continue
-                if row >= built or used[row] != c:
-                    used[row], built = c, row + 1
-                    rest, weight = 1.0 + noise[site], to_point[c]
-                    for j in range(row):
-                        if between[c, used[j]] < 0:
-                            between[c, used[j]] = _correlation(
-                                sites[site], sites[nearest[p, used[j]]]
-                            )
-                        entry = between[c, used[j]]
-                        for k in range(j):
-                            entry -= factor[row, k] * factor[j, k]
-                        factor[row, j] = entry = entry * factor[j, j]
-                        rest -= entry * entry
-                        weight -= entry * weights[j]
-                    factor[row, row] = 1 / np.sqrt(rest)  # kept as its inverse
-                    weights[row] = weight * factor[row, row]
-                for j in range(row):
-                    value -= factor[row, j] * whitened[j]
-                whitened[row] = value * factor[row, row]
-                result[p, t] += weights[row] * whitened[row]
-                row += 1
-                if row == most:
-                    break
-    return result
+    @cached_property
+    def _candidates(self) -> int:
+        """Enough that most periods find their neighbours among them."""
+        return int(min(self.neighbours / np.mean(~np.isnan(self.values)), 128))

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.folds.block import Block
+from tracescape.store import read_only
 
 _PENALTIES = (1e-3, 1e-2, 0.03, 0.1, 0.3, 1, 3, 10)
 _AS_GOOD = 1.02
-_RANKS = np.linspace(0, 1, 33)
+_PIECES = 2**5
+_RANKS = np.linspace(0, 1, _PIECES + 1)
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,38 @@ class Ridge:
     def predict(self, block: Block) -> NDArray:
         """`[place, period]`, in single precision so that it does not depend on the machine."""
         static, varying = np.full((block.shape[0], 1), self.mean), np.zeros(block.shape)
-        for column, curve in zip(block.columns, self.curves, strict=True):
-            part = np.nan_to_num(np.interp(column.values, *curve), nan=curve[1].mean())
-            if block.shape[1] > 1 and part.shape[1] > 1:
-                varying += part[:, column.steps]
-            else:
-                static += part[:, column.steps[:1]]
+        for column, (knots, heights) in zip(block.columns, self.curves, strict=True):
+            into = varying if block.shape[1] > 1 and column.values.shape[1] > 1 else static
+            steps, position = np.unique(column.steps[: into.shape[1]], return_inverse=True)
+            values = column.values[: None if column.values.strides[0] else 1].take(steps, axis=1)
+            _add_curve(values, position, read_only(knots), read_only(heights), into)
         return (static + varying).astype(np.float32)
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_curve(
+    values: NDArray, steps: NDArray, knots: NDArray, heights: NDArray, into: NDArray
+) -> None:
+    """As `np.interp`, but with a search that never branches. A blank gets the mean height.
+
+    `values` is `[place or 1, step]`, and `steps` has the step of each period.
+    """
+    slopes, blank, curve = np.zeros(len(knots)), heights.mean(), np.empty(values.shape[1])
+    slopes[:-1] = np.diff(heights) / np.diff(knots)
+    starts = np.full(_PIECES + 1, np.inf)
+    starts[: len(knots)] = knots
+    least, most = knots[0], knots[-1]
+    for place in range(len(into)):
+        for step in range(len(curve) if place < len(values) else 0):
+            value, piece = min(max(np.float64(values[place, step]), least), most), np.uint64(0)
+            for power in range(4, -1, -1):
+                piece |= np.uint64(starts[piece | np.uint64(1 << power)] <= value) << np.uint64(
+                    power
+                )
+            height = heights[piece] + slopes[piece] * (value - starts[piece])
+            curve[step] = blank if np.isnan(values[place, step]) else height
+        for period in range(len(steps)):
+            into[place, period] += curve[np.uint64(steps[period])]
 
 
 def _basis(column: NDArray) -> tuple[NDArray, NDArray]:

@@ -19,6 +19,8 @@ LANES = 64
 # A node's left child follows it. A leaf has no `right`, and keeps its prediction in `value`.
 NODE = np.dtype([("value", "f4"), ("right", "u4"), ("predictor", "u2"), ("blank_left", "u2")])
 _VISIT = np.dtype([("rows", "u8"), ("node", "u4"), ("word", "u4")])
+_SPLIT = np.dtype([("left", "u8"), ("right", "u8")])
+_VALUES_IN_CACHE = 2**16  # the predictors of so many words stay there while the trees pass
 
 
 def _lanes_of(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
@@ -62,43 +64,69 @@ def _add_where(
     return numba.void(totals, numba.intp, numba.uint64, numba.float64), generate
 
 
+@intrinsic
+def _prefetch(typing: Any, array: Any, index: Any) -> tuple[Any, Callable]:
+    """Start bringing an element into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        place = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [place.type, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [place.type], kind)
+        builder.call(prefetch, [place, flag(0), flag(3), flag(1)])  # data to read, and to keep
+
+    return numba.void(array, numba.intp), generate
+
+
 @numba.njit(cache=True, nogil=True)
 def add_trees(
-    nodes: NDArray, roots: NDArray, lanes: NDArray, chosen: NDArray, totals: NDArray
+    nodes: NDArray,
+    roots: NDArray,
+    lanes: NDArray,
+    has_blanks: bool,
+    chosen: NDArray,
+    totals: NDArray,
 ) -> None:
     """Add each tree's prediction to `totals[row]`.
 
-    `lanes` is `[word, predictor, 64]`, and `chosen[tree, word]` has the rows that a tree predicts.
+    `lanes` is `[predictor, row]`, and `chosen[tree, word]` has the rows that a tree predicts.
     """
-    words, predictors = lanes.shape[:2]
-    has_blanks = np.isnan(lanes.sum())
-    level, below = np.empty(words * LANES + 2, _VISIT), np.empty(words * LANES + 2, _VISIT)
-    leaves = np.empty(words * LANES + 1, _VISIT)
-    for tree in range(len(roots)):
-        root = np.uint32(roots[tree])
-        for word in range(words):
-            level[word].rows, level[word].node, level[word].word = chosen[tree, word], root, word
-        waiting, reached = np.uint64(words), np.uint64(0)
-        while waiting:
-            queued = np.uint64(0)
-            for i in range(waiting):
-                rows, at, word = level[i].rows, level[i].node, level[i].word
-                node = nodes[at]
-                start = (np.intp(word) * predictors + node.predictor) * LANES
-                left = _at_most(lanes, start, node.value)
-                if has_blanks and node.blank_left:
-                    left |= ~_at_most(lanes, start, np.float32(np.inf))
-                is_split = node.right != 0
-                # Each visit is written, and kept only if its count moves on.
-                leaf = leaves[reached]
-                leaf.rows, leaf.node, leaf.word = rows, at, word
-                reached += np.uint64((not is_split) & (rows != 0))
-                visit = below[queued]
-                visit.rows, visit.node, visit.word = rows & left, at + 1, word
-                queued += np.uint64(is_split & (rows & left != 0))
-                visit = below[queued]
-                visit.rows, visit.node, visit.word = rows & ~left, root + node.right, word
-                queued += np.uint64(is_split & (rows & ~left != 0))
-            level, below, waiting = below, level, queued
-        for i in range(reached):
-            _add_where(totals, leaves[i].word * LANES, leaves[i].rows, nodes[leaves[i].node].value)
+    words, at_once = chosen.shape[1], max(_VALUES_IN_CACHE // (LANES * len(lanes)), 8)
+    most = at_once * LANES + 2
+    level, below = np.empty(most, _VISIT), np.empty(most, _VISIT)
+    leaves, splits = np.empty(most, _VISIT), np.empty(most, _SPLIT)
+    for first in range(0, words, at_once):
+        for tree in range(len(roots)):
+            root, waiting, reached = np.uint32(roots[tree]), np.uint64(0), np.uint64(0)
+            for word in range(first, min(first + at_once, words)):
+                visit = level[waiting]
+                visit.rows, visit.node, visit.word = chosen[tree, word], root, word
+                waiting += np.uint64(visit.rows != 0)
+            while waiting:
+                for i in range(waiting):
+                    node = nodes[level[i].node]
+                    start = node.predictor * lanes.shape[1] + level[i].word * LANES
+                    left = _at_most(lanes, start, node.value)
+                    if has_blanks and node.blank_left:
+                        left |= ~_at_most(lanes, start, np.float32(np.inf))
+                    splits[i].left, splits[i].right = left, node.right
+                    _prefetch(nodes, root + node.right)
+                queued = np.uint64(0)
+                for i in range(waiting):
+                    rows, at, word = level[i].rows, level[i].node, level[i].word
+                    left, right = splits[i].left, splits[i].right
+                    # Each visit is written, and kept only if its count moves on.
+                    leaf = leaves[reached]
+                    leaf.rows, leaf.node, leaf.word = rows, at, word
+                    reached += np.uint64(right == 0)
+                    visit = below[queued]
+                    visit.rows, visit.node, visit.word = rows & left, at + 1, word
+                    queued += np.uint64((right != 0) & (rows & left != 0))
+                    visit = below[queued]
+                    visit.rows, visit.node, visit.word = rows & ~left, root + right, word
+                    queued += np.uint64((right != 0) & (rows & ~left != 0))
+                level, below, waiting = below, level, queued
+            for i in range(reached):
+                leaf = leaves[i]
+                _add_where(totals, leaf.word * LANES, leaf.rows, nodes[leaf.node].value)

@@ -11,15 +11,16 @@ from tracescape.folds.samples import Samples
 from tracescape.folds.schemes import assign_folds
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
-from tracescape.maps.cube import VALUES_AT_ONCE
 from tracescape.models.fitting import Learner
-from tracescape.parallel import chunks
+from tracescape.parallel import chunks, map_threads
 from tracescape.periods import Dates, month_of, year_of
+from tracescape.progress import Counted
 from tracescape.seeds import derive_seed
 from tracescape.trends.stability import annual_anomalies
 
 PAIRS = 10
 _MANY_VALUES = 2_000_000
+_VALUES_AT_ONCE = 2**19  # in each thread
 
 
 def map_halves(
@@ -48,12 +49,14 @@ def map_halves(
         sketch = replace(
             sketch, settings=sketch.settings.model_copy(update={"min_stations": least})
         )
-    for half, annual in enumerate(result):
+
+    def map_half(half: int) -> None:
         rows = assign_folds(samples, "station", 2, derive_seed(seed, "pair", half // 2)) == half % 2
-        fitted = sketch.fit(samples[rows], times, derive_seed(seed, half), threads)
-        for cells in chunks(len(grid), VALUES_AT_ONCE // len(times)):
-            anomalies = annual_anomalies(
-                fitted.predict(Block.of_cells(layers, grid, cells, times), threads)[0].T, times
-            )
-            annual[:, cells] = anomalies / np.abs(anomalies).max(axis=0).clip(min=1e-30)
+        fitted = sketch.fit(samples[rows], times, derive_seed(seed, half), 1)
+        for cells in chunks(len(grid), _VALUES_AT_ONCE // len(times)):
+            values = fitted.predict(Block.of_cells(layers, grid, cells, times), 1)[0]
+            anomalies = annual_anomalies(values.T, times)
+            result[half][:, cells] = anomalies / np.abs(anomalies).max(axis=0).clip(min=1e-30)
+
+    map_threads(map_half, Counted(range(len(result)), "half"), threads)
     return result
