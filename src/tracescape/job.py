@@ -1,5 +1,7 @@
 """The hook-up between a Snakemake rule and its script's `main`."""
 
+import atexit
+import gc
 import sys
 import traceback
 from collections.abc import Callable
@@ -19,6 +21,9 @@ def run_rule(main: Callable[..., None], rule: Any = None) -> None:
 
     Outputs are written under a draft name and renamed at the end, so none is ever half-written.
     """
+    # The libraries' objects hold no garbage, and searching them takes a fifth of a small job.
+    gc.freeze()
+    atexit.register(gc.freeze)
     rule = rule or sys.modules["__main__"].snakemake
     outputs = {name: Path(path) for name, path in rule.output.items() if isinstance(path, str)}
     offered = {

@@ -17,7 +17,7 @@ from tracescape.plan.results import (
     summary_maps,
     trend_maps,
 )
-from tracescape.study.models import ForestSettings
+from tracescape.study.models import AutoSettings, ForestSettings
 
 share_compiled_code()
 BIRTHMARK = birthmark()
@@ -96,5 +96,12 @@ def threads_to_fit(wildcards):
     """Small studies do better with several jobs side by side."""
     plan, study = Path(wildcards.study, "work", "plan.json"), RUN.studies[wildcards.study]
     model = study.models[wildcards.model]
-    in_parallel = isinstance(model, ForestSettings) and not model.per_period
-    return 8 if in_parallel and plan.exists() and Plan.read(plan).rows > 15_000 else 1
+    least = {ForestSettings: 15_000, AutoSettings: 150_000}.get(type(model))
+    in_parallel = least and not model.per_period and plan.exists()
+    return 8 if in_parallel and Plan.read(plan).rows > least else 1
+
+
+def threads_to_resample(wildcards):
+    plan, study = Path(wildcards.study, "work", "plan.json"), RUN.studies[wildcards.study]
+    is_large = plan.exists() and Plan.read(plan).cells * len(study.time) > 20_000_000
+    return 4 if is_large else threads_to_fit(wildcards)

@@ -1,4 +1,5 @@
 # The training table, each model fitted to all of it, and what drives the first.
+# Long jobs have a priority, so that short ones fill the cores at the end.
 
 
 checkpoint match_predictors:
@@ -35,6 +36,7 @@ rule fit_model:
         details="{study}/work/models/{model}.json",
     log:
         "{study}/work/logs/fit_model/{model}.log",
+    priority: 2
     conda:
         "../../envs/models.yaml"
     threads: threads_to_fit
@@ -79,6 +81,7 @@ rule explain_model:
         curves="{study}/response_curves.csv",
     log:
         "{study}/work/logs/explain_model.log",
+    priority: 1
     conda:
         "../../envs/models.yaml"
     threads: 1

@@ -11,9 +11,10 @@ rule resample_stations:
         halves="{study}/work/halves/{model}.joblib",
     log:
         "{study}/work/logs/resample_stations/{model}.log",
+    priority: 1
     conda:
         "../../envs/models.yaml"
-    threads: threads_to_fit
+    threads: threads_to_resample
     resources:
         mem_mb=memory(1500, 1),
     params:

@@ -15,6 +15,7 @@ SMALL_SCRIPTS = {
     "read_river",
     "score_loads",
     "summarise_regions",
+    "write_places",
 }
 _MOST_WINDOWS_MB = 8000
 _MOST_MINUTES = 8 * 60  # at first, since partitions refuse a request above their limit

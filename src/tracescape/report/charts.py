@@ -29,6 +29,7 @@ def observed_against_predicted(found: Findings) -> Figure:
             color=BLUE,
             markersize=2.5,
             markeredgewidth=0,
+            rasterized=True,  # or a PDF holds every dot
             alpha=float(np.clip(1500 / len(part), 0.08, 0.8)),
         )
         panel.plot(ends, ends, color=GREY, linewidth=0.8)

@@ -44,9 +44,9 @@ def draw_map(
         cmap="Greys",
         vmin=0,
         vmax=6,
-        interpolation="nearest",
+        interpolation="none",
     )
-    image = axes.imshow(raster, extent=extent, cmap=colours, norm=norm, interpolation="nearest")
+    image = axes.imshow(raster, extent=extent, cmap=colours, norm=norm, interpolation="none")
     dx, dy = grid.dx * skip, grid.dy * skip
     axes.contour(
         valid,

@@ -82,6 +82,10 @@ def shown(value: object) -> str:
     )
 
 
+def position(lat: float, lon: float) -> str:
+    return f"{abs(lat):.3f}° {'NS'[lat < 0]}, {abs(lon):.3f}° {'EW'[lon < 0]}"
+
+
 def listed(items: Iterable[str]) -> str:
     *first, last = dict.fromkeys(items)
     return f"{', '.join(first)} and {last}" if first else last

@@ -7,7 +7,7 @@ from tracescape.plan.results import trend_maps
 from tracescape.report import charts, map_figures, trust
 from tracescape.report.findings import Findings
 from tracescape.report.methods import TESTS
-from tracescape.report.parts import Section, shown
+from tracescape.report.parts import Section, position, shown
 from tracescape.study.study import LEAST_TREND_YEARS
 from tracescape.study.time import span_label
 
@@ -24,7 +24,7 @@ def maps(found: Findings) -> Section:
     section.figure(
         map_figures.mean_map(found),
         f"{mean}, by {study.first_model}. Dots are stations. Hatched cells lie outside the area of "
-        "applicability for most of the time.",
+        f"applicability{' for most of the time' * bool(study.time)}.",
     )
     trust.add_uncertainty(found, section)
     if len(study.models) > 1:
@@ -61,6 +61,7 @@ def maps(found: Findings) -> Section:
         return section
     ranked = found.table("hotspots").head(_ROWS)
     ranked[["hot_share", "share_applicable"]] *= 100
+    ranked["at"] = list(map(position, ranked.peak_lat, ranked.peak_lon))
     names = {
         "mean": f"mean ({found.unit})",
         "area_km2": "area (km²)",
@@ -68,7 +69,7 @@ def maps(found: Findings) -> Section:
         "share_applicable": "applicable (%)",
     }
     section.table(
-        ranked[["rank", "region", *names, "peak", "peak_lat", "peak_lon"]].rename(columns=names),
+        ranked[["rank", "region", *names, "peak", "at"]].rename(columns=names),
         "Hotspots. A cell is hot if it is in the highest tenth of the study area. All are in "
         "hotspots.csv.",
     )

@@ -46,7 +46,9 @@ def add_uncertainty(found: Findings, section: Section) -> None:
     for limit in found.study.summaries.limits:
         section.figure(
             map_figures.chance_map(found, summary.maps[f"above_{limit:g}"]),
-            f"The chance of {limit:g} {found.unit} or more, averaged over the periods.",
+            f"The chance of {limit:g} {found.unit} or more"
+            + ", averaged over the periods" * bool(found.study.time)
+            + ".",
         )
 
 
