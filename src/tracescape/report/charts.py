@@ -41,8 +41,8 @@ def observed_against_predicted(found: Findings) -> Figure:
         )
         if logarithmic:
             panel.set(xscale="log", yscale="log")
-            plain_log_ticks(panel.xaxis)
-            plain_log_ticks(panel.yaxis)
+            plain_log_ticks(panel.xaxis, narrow=True)
+            plain_log_ticks(panel.yaxis, narrow=True)
     return figure
 
 
@@ -63,7 +63,7 @@ def residuals(found: Findings) -> Figure:
         axes[1].errorbar(
             years.year, years["mean"], years.sd, fmt="o", color=BLUE, markersize=3, elinewidth=0.7
         )
-        unit = found.unit if scale == "original" else f"{scale} scale"
+        unit = found.unit if scale == "original" else f"{scale.replace('boxcox', 'Box-Cox')} scale"
         axes[1].set(xlabel="year", ylabel=f"mean residual ± sd ({unit})")
         axes[1].xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
@@ -98,8 +98,7 @@ def response_curves(found: Findings) -> Figure | None:
         panel.set_xlabel(f"{name}\n({units[name]})" if units[name] else name)
         if spans_decades(curve.x):
             panel.set_xscale("log")
-            plain_log_ticks(panel.xaxis)
-            panel.xaxis.get_major_locator().set_params(numticks=4)  # type: ignore[call-arg]
+            plain_log_ticks(panel.xaxis, narrow=True)
     quantity = f"predicted {target.name}\n({found.unit})"
     axes[0].set_ylabel(quantity if target.transform == "none" else f"ln of {quantity}")
     return figure
@@ -123,7 +122,7 @@ def profile_and_series(found: Findings) -> Figure:
             axes[1].axvspan(
                 year - 0.5, year + 0.5, color="#e8e8e8", label=None if i else "no observations"
             )
-        axes[1].set(xlabel="year", ylabel=label, title="Annual mean of the largest regions")
+        axes[1].set(xlabel="year", ylabel=label, title="Mean by year")
         axes[1].xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes[1].legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
     return figure

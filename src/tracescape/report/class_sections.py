@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from tracescape.models.class_scores import roc_curve
 from tracescape.plan.results import drastic_maps
 from tracescape.report.findings import Findings
-from tracescape.report.map_figures import draw_map, map_panels
+from tracescape.report.map_figures import bare, draw_map, map_panels
 from tracescape.report.parts import Section
 from tracescape.report.style import GREY, panels
 from tracescape.vulnerability.classes import COLOURS, NAMES
@@ -70,10 +70,7 @@ def vulnerability(found: Findings) -> Section:
         if study.target.threshold is not None
         else {}
     )
-    files |= {
-        name.upper().replace("_", "-"): f"drastic/{name}.classes.tif"
-        for name in drastic_maps(study)
-    }
+    files |= {_title(name): f"drastic/{name}.classes.tif" for name in drastic_maps(study)}
     if not files:
         return section
     section.figure(_class_maps(found, files), "Vulnerability classes.")
@@ -81,10 +78,14 @@ def vulnerability(found: Findings) -> Section:
         _class_tables(found, section)
     if study.drastic:
         section.table(
-            found.table("drastic/weights").dropna(axis=1, how="all"),
+            found.table("drastic/weights"),
             f"DRASTIC's weights, and each factor's share in the splits of {study.first_model}.",
         )
     return section
+
+
+def _title(index: str) -> str:
+    return index.upper().replace("_", "-")
 
 
 def _class_tables(found: Findings, section: Section) -> None:
@@ -115,7 +116,8 @@ def _class_tables(found: Findings, section: Section) -> None:
         )
         section.table(
             part[list(_COLUMNS)].rename(columns=_COLUMNS),
-            f"The points in each class of {method}{how}.",
+            "The points in each class of "
+            f"{method if method in study.models else _title(method)}{how}.",
         )
     if len(counts := by_sample_count(found)) > 1:
         section.table(
@@ -138,7 +140,7 @@ def _class_maps(found: Findings, files: dict[str, str]) -> Figure:
             colours,
             hatched=name.startswith("maps/"),
         )
-        panel.set_title(title)
+        bare(panel, title)
     patches = [
         Patch(facecolor=colours(i), edgecolor=GREY, linewidth=0.3, label=name)
         for i, name in enumerate(NAMES)

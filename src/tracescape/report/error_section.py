@@ -19,7 +19,7 @@ _SCHEMES = {
     ),
     "basin": "whole river basins are held out. This is the error on a river without a station.",
     "cluster": "whole regions of stations are held out. This is the error far from any station.",
-    "holdout": "what the study names is held out.",
+    "holdout": "{} is held out.",
     "time": "runs of years are held out. This is the error in another year at a known station.",
     "random": (
         "single values are held out. This is the error of filling a gap in a known station's "
@@ -49,7 +49,7 @@ def errors(found: Findings) -> Section:
     if not found.schemes:
         section.text("The study skips validation.")
         return section
-    section.items([f"`{scheme}`: {_SCHEMES[scheme]}" for scheme in found.schemes])
+    section.items([f"`{scheme}`: {_described(found, scheme)}" for scheme in found.schemes])
     add_distances(found, section)
     if study.target.threshold is None:
         _of_values(found, section)
@@ -63,6 +63,10 @@ def errors(found: Findings) -> Section:
         )
     _breakdown(found, section)
     return section
+
+
+def _described(found: Findings, scheme: str) -> str:
+    return _SCHEMES[scheme].format(found.held_out) if scheme == "holdout" else _SCHEMES[scheme]
 
 
 def _of_values(found: Findings, section: Section) -> None:
@@ -128,4 +132,4 @@ def _scores(found: Findings) -> pd.DataFrame:
         coverage=lambda table: 100 * table.coverage
     )
     scores = scores.drop(columns="scale") if scores.scale.nunique() == 1 else scores
-    return scores.dropna(axis=1, how="all").rename(columns=_METRICS | extra)
+    return scores.rename(columns=_METRICS | extra)

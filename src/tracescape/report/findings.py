@@ -12,12 +12,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tracescape import store
+from tracescape.grids.geometry import parse_crs
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.grids.zones import Zones
 from tracescape.maps.summaries import Summary
 from tracescape.report.parts import read_result
 from tracescape.study.study import Study
+from tracescape.study.time import span_label
 
 
 @dataclass
@@ -96,6 +98,20 @@ class Findings:
     def period_label(self, first_day: str) -> str:
         assert self.study.time
         return first_day[: {"year": 4, "month": 7, "day": 10}[self.study.time.step]]
+
+    @property
+    def metres_a_unit(self) -> float:
+        """Of a projected grid's coordinates."""
+        return parse_crs(self.grid.crs).axis_info[0].unit_conversion_factor
+
+    @property
+    def held_out(self) -> str:
+        """What the `holdout` scheme keeps out of training."""
+        holdout = self.study.validation.holdout
+        assert holdout
+        if holdout.observations:
+            return "an outside table of observations"
+        return f"the period {span_label(holdout.period)}" if holdout.period else "a set of stations"
 
     @property
     def unit(self) -> str:

@@ -8,6 +8,15 @@ from tracescape.report.findings import Findings
 from tracescape.report.parts import Section, shown
 
 _MOST_ROWS = 200
+_CADENCES = {"periodic": "each period", "normal": "by month"}
+_CHOICES = {
+    "power": "power of the transform",
+    "inner_power": "power of its own scale",
+    "means_range_km": "range of the stations' means, km",
+    "means_nugget": "their nugget",
+    "departures_range_km": "range of each period's departures, km",
+    "departures_nugget": "their nugget",
+}
 
 
 def data(found: Findings) -> Section:
@@ -47,7 +56,7 @@ def _predictors(found: Findings, section: Section) -> None:
         {
             "predictor": layer.name,
             "unit": layer.unit,
-            "in time": layer.cadence,
+            "in time": _CADENCES.get(layer.cadence, layer.cadence),
             "cells filled": layer.imputed_cells,
             "left blank (%)": 100 * np.isnan(layer.values).mean(),
             "r with the target": correlation,
@@ -59,10 +68,14 @@ def _predictors(found: Findings, section: Section) -> None:
     )
     section.table(
         table,
-        f"The predictors, on {len(found.grid):,} cells. An upstream predictor's count is over all "
-        "catchments.",
+        f"The predictors, on {len(found.grid):,} cells."
+        + " An upstream predictor's count is over all catchments."
+        * any(p.upstream for p in found.study.predictors.values()),
     )
-    section.figure(map_figures.predictor_maps(found), "The predictors, averaged over time.")
+    section.figure(
+        map_figures.predictor_maps(found),
+        f"The predictors{', averaged over time' * bool(found.study.time)}.",
+    )
     if found.study.ground:
         ground = checks.dropna(subset="ground_n").filter(
             regex="predictor|unit|ground_(n|r2|rmse|bias)$"
@@ -84,14 +97,17 @@ def models(found: Findings) -> Section:
         plain = {
             k: v for k, v in details.items() if v is not None and not isinstance(v, list | dict)
         }
-        chosen = ", ".join(
-            f"{key.replace('_', ' ')} {shown(value)}" for key, value in plain.items()
+        chosen = "; ".join(
+            f"{_CHOICES.get(key) or key.replace('_', ' ')}: {shown(value)}"
+            for key, value in plain.items()
         )
         pooled = ", ".join(
             found.period_label(period) for period in details.get("pooled_periods", [])
         )
         section.text(
-            f"`{model}`: {chosen or 'one model for each period'}.",
+            f"`{model}` was fitted with {chosen}."
+            if chosen
+            else f"`{model}` has a model for each period.",
             f"With fewer than {settings.min_stations} stations, these fell back on a pooled model: "
             f"{pooled}."
             if pooled

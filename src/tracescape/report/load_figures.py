@@ -80,7 +80,7 @@ def correlations(samples: pd.DataFrame, column: str, label: str) -> Figure:
             part[column],
             ".",
             color=BLUE,
-            markersize=2.5,
+            markersize=2.5 if len(part) > 1000 else 5,
             markeredgewidth=0,
             alpha=0.6,
         )

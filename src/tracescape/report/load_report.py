@@ -195,6 +195,7 @@ class LoadReport:
 
     def _trends(self) -> Section:
         section, trends = Section("Trends"), self._table("loads/trends")
+        trends["quantity"] = trends.quantity.str.removesuffix("_kg").str.replace("_", " ")
         tested = trends[(trends.model == self.study.first_model) & trends.p.notna()]
         columns = ["river", "quantity", "years", "percent_a_year", "p"]
         section.table(
@@ -202,18 +203,19 @@ class LoadReport:
             "Mann-Kendall tests of complete water years. Loads follow the weather, so compare "
             "them with the discharge.",
         )
+        names = {"first_year": "from", "last_year": "to", "change_percent": "change (%)"}
         changes = trends.dropna(subset="change_percent").drop_duplicates(["river", "quantity"])
         section.table(
-            changes[["river", "quantity", "first_year", "last_year", "change_percent"]].astype(
-                {"first_year": str, "last_year": str}
-            ),
+            changes[["river", "quantity", *names]]
+            .astype({"first_year": str, "last_year": str})
+            .rename(columns=names),
             "The change in flow-normalised values, by WRTDS.",
         )
         return section
 
     def _data(self) -> Section:
         section, samples, target = Section("Data"), self._table("observations"), self.study.target
-        rivers = self._table("rivers").dropna(axis=1, how="all")
+        rivers = self._table("rivers").rename(columns={"area_km2": "area (km²)"})
         section.table(
             rivers.rename(columns=lambda name: name.replace("_", " ")),
             f"The records. Discharge is in m³/s, and concentration in {target.unit}.",
@@ -249,4 +251,4 @@ class LoadReport:
 
 
 def _named(scores: pd.DataFrame, *labels: str) -> pd.DataFrame:
-    return scores.filter([*labels, *_SCORES]).dropna(axis=1, how="all").rename(columns=_SCORES)
+    return scores.filter([*labels, *_SCORES]).rename(columns=_SCORES)

@@ -19,7 +19,7 @@ def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figu
     west, east, south, north = _extent(found)
     shape = (north - south) / (east - west) * _aspect(found)
     columns = min(count, most_columns if shape > 0.55 or count > 4 else 1)
-    figure, axes = panels(count, min(0.8 * WIDTH / columns * shape, 5) + 0.5, columns)
+    figure, axes = panels(count, min(0.8 * WIDTH / columns * shape, 4.6) + 0.5, columns)
     return figure, list(axes)
 
 
@@ -61,14 +61,23 @@ def draw_map(
     axes.add_collection(LineCollection(found.outlines, colors="#222222", linewidths=0.3, alpha=0.6))
     west, east, south, north = _extent(found)
     axes.set(xlim=(west, east), ylim=(south, north), aspect=_aspect(found))
-    axes.set(xlabel="longitude (°)", ylabel="latitude (°)") if grid.geographic else axes.set(
-        xticks=[], yticks=[]
-    )
-    axes.spines[:].set_visible(grid.geographic)
+    _label_axes(axes, found)
     if label:
         place = axes.inset_axes((1.02, 0.05, 0.025, 0.9))
         _colour_bar(axes.figure.colorbar(image, cax=place, label=label, extend="both"))
     return image
+
+
+def _label_axes(axes: Axes, found: Findings) -> None:
+    axes.spines[:].set_visible(True)
+    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    if found.grid.geographic:
+        axes.set(xlabel="longitude (°)", ylabel="latitude (°)")
+        return
+    km = found.metres_a_unit / 1000
+    axes.set(xlabel="easting (km)", ylabel="northing (km)")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(lambda value, _: f"{value * km:g}".replace("-", "−"))
 
 
 def _hatch(axes: Axes, found: Findings) -> None:
@@ -79,6 +88,11 @@ def _hatch(axes: Axes, found: Findings) -> None:
     y = grid.y[0] - grid.dy * skip * (np.arange(outside.shape[0]) - 1)
     hatching = axes.contourf(x, y, outside, [0.5, 1.5], colors="none", hatches=["//////"])
     hatching.set(hatchcolor="#8c8c8c", hatch_linewidth=0.4)
+
+
+def bare(panel: Axes, title: str) -> None:
+    """For a small map, which leaves its axes to the large one."""
+    panel.set(title=title, xlabel="", ylabel="", xticks=[], yticks=[])
 
 
 def _colour_bar(bar: Colorbar) -> None:
@@ -138,6 +152,7 @@ def change_maps(found: Findings) -> Figure:
     figure, axes = map_panels(found, 2) if len(units) > 1 else panels(1, 3.8)
     for panel, (name, unit) in zip(axes, units.items(), strict=True):
         draw_map(panel, found, maps[name], f"change ({unit})", diverging(maps[name]), "RdBu_r")
+        panel.label_outer()
     return figure
 
 
@@ -155,7 +170,7 @@ def small_maps(
     )
     for panel, (title, values) in zip(axes, maps.items(), strict=True):
         image = draw_map(panel, found, values, None, norm, colours, hatched)
-        panel.set(title=title, xlabel="", ylabel="", xticks=[], yticks=[])
+        bare(panel, title)
     _colour_bar(figure.colorbar(image, ax=axes, label=label, extend="both", shrink=0.7, aspect=30))
     return figure
 
@@ -208,8 +223,8 @@ def predictor_maps(found: Findings) -> Figure | None:
         values, colours = (layer.values[:, 0], "tab20") if layer.categorical else (means, "viridis")
         image = draw_map(panel, found, values, None, sequential(values), colours, hatched=False)
         filled = min(layer.imputed_cells / len(values), 1)
-        panel.set(xlabel="", ylabel="", xticks=[], yticks=[])
-        panel.set_title(layer.name + f"\n{filled:.0%} filled" * (filled >= 0.005), fontsize=7)
+        bare(panel, layer.name + f"\n{filled:.0%} filled" * (filled >= 0.005))
+        panel.title.set_fontsize(7)
         if not layer.categorical:
             bar = figure.colorbar(image, cax=panel.inset_axes((1.03, 0.05, 0.04, 0.9)))
             bar.set_label(layer.unit, fontsize=6)
@@ -240,6 +255,7 @@ def trend_maps(found: Findings, fields: dict[str, NDArray]) -> Figure:
     for panel, (title, values) in zip(axes, shown.items(), strict=True):
         draw_map(panel, found, values, f"{found.unit} a year", diverging(slope), "RdBu_r")
         panel.set_title(title)
+        panel.label_outer()
     return figure
 
 

@@ -49,7 +49,7 @@ def _inputs(found: Findings) -> Iterator[str]:
     )
     if found.observations.censored.any():
         yield "Values below detection counted as half their limit."
-    size = f"{grid.dx:g}°" if grid.geographic else f"{grid.dx:g} map units"
+    size = f"{grid.dx:g}°" if grid.geographic else f"{grid.dx * found.metres_a_unit:,.6g} m"
     yield f"The predictors, on cells of {size}, were {listed(study.features)}."
     if filled := [layer.name for layer in found.layers if layer.imputed_cells]:
         yield f"Gaps were filled in {listed(filled)}."
@@ -86,6 +86,8 @@ def _fitting(found: Findings) -> Iterator[str]:
             + f" (random draws {validation.repeats} times)" * (validation.repeats > 1)
             + ". Everything that depends on the target was learned again within each fold."
         )
+    if "holdout" in found.schemes:
+        yield f"Predictions were tested on {found.held_out}, which took no part in that fit."
 
 
 def _analysis(found: Findings) -> Iterator[str]:

@@ -23,7 +23,9 @@ def headline(found: Findings) -> list[str]:
         f"{len(found.stations):,} stations."
     ]
     if target.threshold is not None:
-        sentences.append(f"{target.exceeds(found.observations.value).mean():.0%} of them exceed.")
+        sentences.append(
+            f"{target.exceeds(found.observations.value).mean():.0%} of the values reach it."
+        )
         if "station" in found.schemes:
             sentences.append(
                 f"At stations that the model {study.first_model} has not seen, its AUC is "

@@ -45,16 +45,15 @@ class Section:
 
     def table(self, table: pd.DataFrame, caption: str, folded: bool = False) -> None:
         if len(table):
+            columns = [column for _, column in table.items() if column.replace("", None).count()]
             self.parts.append(
                 {
                     "kind": "table",
                     "folded": folded,
                     "caption": caption,
-                    "header": list(table.columns),
-                    "numeric": [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes],
-                    "rows": [
-                        [shown(cell) for cell in row] for row in table.itertuples(index=False)
-                    ],
+                    "header": [column.name for column in columns],
+                    "numeric": [pd.api.types.is_numeric_dtype(column) for column in columns],
+                    "rows": list(zip(*map(aligned, columns), strict=True)),
                 }
             )
 
@@ -80,6 +79,20 @@ def shown(value: object) -> str:
         if abs(number) >= 1000 or isinstance(value, int | np.integer)
         else f"{number:.3g}"
     )
+
+
+def aligned(column: pd.Series) -> list[str]:
+    """A column's numbers with one count of decimals, which gives a typical one three digits."""
+    if not pd.api.types.is_float_dtype(column):
+        return [shown(cell) for cell in column]
+    sizes = column.abs()[np.isfinite(column) & (column != 0)]
+    if column.name == "p":
+        return ["" if np.isnan(p) else "< 0.001" if p < 1e-3 else f"{p:.3f}" for p in column]
+    decimals = max(2 - int(np.floor(np.log10(sizes.median()))), 0) if (sizes % 1).any() else 0
+    if decimals > 6:
+        return [shown(cell) for cell in column]
+    decimals = min(decimals, 1) if "%" in str(column.name) and sizes.max() > 10 else decimals
+    return ["" if np.isnan(x) else f"{x:z,.{decimals}f}".replace("-", "−") for x in column]
 
 
 def position(lat: float, lon: float) -> str:

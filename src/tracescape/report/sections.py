@@ -21,22 +21,27 @@ def maps(found: Findings) -> Section:
         f", weighted by {study.weights}" * bool(study.weights),
     )
     mean = f"The mean over the study period{weighted}" if study.time else "The predicted mean"
+    mostly = " for most of the time" * bool(study.time)
     section.figure(
         map_figures.mean_map(found),
-        f"{mean}, by {study.first_model}. Dots are stations. Hatched cells lie outside the area of "
-        f"applicability{' for most of the time' * bool(study.time)}.",
+        f"{mean}, by {study.first_model}. Dots are stations."
+        + f" Hatched cells lie outside the area of applicability{mostly}."
+        * bool((found.inside < 0.5).any()),
     )
     trust.add_uncertainty(found, section)
     if len(study.models) > 1:
         means = {model: found.summary(model).maps["mean"] for model in study.models}
         section.figure(map_figures.target_maps(found, means), "The same by each model.")
     section.figure(
-        map_figures.target_maps(found, {name: summary.maps[name] for name in study.seasons}),
+        map_figures.target_maps(
+            found, {_season(name): summary.maps[name] for name in study.seasons}
+        ),
         f"Seasonal means{weighted}.",
     )
     if study.ratio:
         section.figure(
-            map_figures.ratio_map(found, " / ".join(study.ratio)), "The ratio of two seasons."
+            map_figures.ratio_map(found, " / ".join(map(_season, study.ratio))),
+            "The ratio of two seasons.",
         )
     if study.time and len(years := study.time.whole_years()) > 1:
         titles = {
@@ -55,7 +60,12 @@ def maps(found: Findings) -> Section:
             f"The change from {span_label(spans[0])} to {span_label(spans[1])}.",
         )
     if study.time or np.ptp(found.grid.lat) > 5:
-        section.figure(charts.profile_and_series(found), "Means are weighted by area.")
+        section.figure(
+            charts.profile_and_series(found),
+            "Means by latitude"
+            + " and, for the largest regions, by year" * bool(study.time)
+            + ". Cells count by their area.",
+        )
     trust.add_scenarios(found, section)
     if study.target.is_delta:
         return section
@@ -76,11 +86,16 @@ def maps(found: Findings) -> Section:
     return section
 
 
+def _season(name: str) -> str:
+    """Initials of months, such as `djf`, are written in capitals."""
+    return name.upper() if name in "jfmamjjasond" * 2 else name.replace("_", " ")
+
+
 def drivers(found: Findings) -> Section:
     section = Section("Drivers")
     section.figure(
         charts.importance(found),
-        "Permutation importance. It shows what the model relies on, not what causes what.",
+        "Importance. It shows what the model relies on, not what causes what.",
     )
     section.figure(
         charts.response_curves(found),

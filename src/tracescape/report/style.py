@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -37,17 +38,21 @@ def panels(
     return figure, list(axes[:count])
 
 
-def plain_log_ticks(axis: matplotlib.axis.Axis) -> None:
+def plain_log_ticks(axis: matplotlib.axis.Axis, narrow: bool = False) -> None:
     low, high = axis.get_view_interval()
+    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else range(1, 10)
     axis.set_major_locator(
-        LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else range(1, 10))
+        LogLocator(subs=(1,), numticks=4) if narrow and high > 100 * low else LogLocator(subs=steps)
     )
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 
 
-def as_files(figure: Figure) -> dict[str, bytes]:
-    """A PNG for the page and a PDF for a paper. Neither holds a date, so runs give equal bytes."""
+def as_files(figure: Figure) -> dict[str, Any]:
+    """A PNG for the page, a PDF for a paper, and the share of the page's width that they take.
+
+    Neither holds a date, so runs give equal bytes.
+    """
     png, pdf = io.BytesIO(), io.BytesIO()
     # Laying out costs more than drawing, so it is done once for both.
     figure.set_dpi(130)
@@ -56,4 +61,4 @@ def as_files(figure: Figure) -> dict[str, bytes]:
     box = figure.get_tightbbox().padded(0.1)
     figure.savefig(png, format="png", dpi=130, bbox_inches=box, metadata={"Software": None})
     figure.savefig(pdf, format="pdf", dpi=300, bbox_inches=box, metadata={"CreationDate": None})
-    return {"png": png.getvalue(), "pdf": pdf.getvalue()}
+    return {"png": png.getvalue(), "pdf": pdf.getvalue(), "width": min(box.width / WIDTH, 1)}
