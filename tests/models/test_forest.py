@@ -55,10 +55,13 @@ def friedman(rows, seed=0):
     return x, 10 * np.sin(3 * x[:, 0] * x[:, 1]) + 10 * x[:, 2] + random.normal(size=rows)
 
 
-def test_a_forest_is_as_accurate_as_scikit_learns_and_ignores_threads():
+@pytest.mark.parametrize("grower", ["sklearn", "intelex"])
+def test_a_forest_is_as_accurate_as_scikit_learns_and_ignores_threads(grower):
+    pytest.importorskip({"intelex": "sklearnex"}.get(grower, grower))
     (x, y), (new_x, new_y) = friedman(800), friedman(800, 1)
     ours = [
-        grow_forests(x, y, 120, 2, [5], 7, threads)[0].totals(new_x) / 120 for threads in (1, 3)
+        grow_forests(x, y, range(120), 2, [5], 7, threads, grower)[0].totals(new_x) / 120
+        for threads in (1, 3)
     ]
     peer = RandomForestRegressor(120, max_features=2, min_samples_split=5, random_state=0).fit(x, y)
     np.testing.assert_array_equal(*ours)
@@ -71,7 +74,7 @@ def test_out_of_bag_tuning_equals_a_plain_loop():
     model.fit(samples_of(x, y), 3, 1)
     for tried in model.tuning:
         votes = []
-        for number, counts in enumerate(bags(3, slice(tried["trees"]), 200)):
+        for number, counts in enumerate(bags(3, range(tried["trees"]), 200)):
             tree = DecisionTreeRegressor(
                 max_features=tried["mtry"], min_samples_split=5, random_state=3 + number
             )
@@ -79,6 +82,24 @@ def test_out_of_bag_tuning_equals_a_plain_loop():
         assert tried["mae"] == pytest.approx(np.abs(np.ma.mean(votes, axis=0) - y).mean(), rel=1e-5)
     assert model.choice == {"trees": 30, "mtry": 4, "node_size": 5}
     assert len(model.forest) == 30
+
+
+def test_racing_stops_a_hopeless_mtry_and_chooses_as_the_whole_grid_does():
+    samples = samples_of(*friedman(1500))
+
+    def tuned(*mtry):
+        model = RandomForest(ForestSettings(trees=[20, 60], mtry=mtry, tune="oob"))
+        model.fit(samples, 0, 1)
+        return model.tuning
+
+    raced, whole = tuned(1, 4, 5), [*tuned(1), *tuned(4), *tuned(5)]
+    assert raced == [row for row in whole if (row["mtry"], row["trees"]) != (1, 60)]
+    assert min(whole, key=lambda row: row["mae"]) in raced
+
+
+def test_intelex_is_refused_where_rows_out_of_bag_are_needed():
+    with pytest.raises(ValueError, match="set `tune: station`"):
+        ForestSettings(type="rfsp", grower="intelex")
 
 
 def test_cut_trees_and_impurity_equal_scikit_learn():

@@ -85,7 +85,7 @@ def assert_alike(found, expected):
 def test_an_env_alone_has_what_its_scripts_import(prefix, env):
     scripts = [BUNDLE / f"scripts/{script}.py" for own, script in SCRIPTS if own == env]
     # Some libraries are imported only inside a function.
-    libraries = sorted(set().union(*(imported_by(script)[1] for script in scripts)))
+    libraries = sorted(set().union(*(imported_by(script)[1] for script in scripts)) - {"sklearnex"})
     code = (
         f"import runpy, sys, {', '.join(libraries)}; sys.path.append({str(PACKAGE.parent)!r}); "
         "[runpy.run_path(script) for script in sys.argv[1:]]"

@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+import yaml
 from running import command, published
 
 from tracescape.bundle import BUNDLE
@@ -62,15 +63,14 @@ def test_an_installed_copy_runs_in_an_empty_folder(tmp_path, monkeypatch, venv, 
     before = files_of(package)
     assert (package / "bundle/profiles/slurm/config.yaml") in before
 
-    # Groundwater reads the bundle's reference tables.
-    whole = ["--cores", 1] + ["--target", "observations"] * (source == "git")
-    command(tracescape, "demo", "--recipe", "groundwater", *whole, cwd=tmp_path)
-    result = "report.html" if source == "wheel" else "observations.csv"
-    assert (tmp_path / "results/groundwater" / result).exists()
+    # Groundwater reads the bundle's reference tables, and its report the map's library.
+    command(tracescape, "demo", "--recipe", "groundwater", cwd=tmp_path)
+    assert (tmp_path / "results/groundwater/report.html").exists()
     command(tracescape, "init", "mine", "--recipe", "river-loads", cwd=tmp_path)
-    options = ["--results", "out", "--cores", 1, "--target", "observations"]
-    command(tracescape, "run", "mine/study.yaml", *options, cwd=tmp_path)
-    assert list(tmp_path.glob("out/*/observations.csv"))
+    study = tmp_path / "mine/study.yaml"
+    study.write_text(yaml.safe_dump(yaml.safe_load(study.read_text()) | {"models": ["loadest"]}))
+    command(tracescape, "run", "mine/study.yaml", "--results", "out", cwd=tmp_path)
+    assert list(tmp_path.glob("out/*/report.html"))
     assert files_of(package) == before
 
 

@@ -19,6 +19,7 @@ from tracescape.plan.fingerprints import imported_by
 
 RULES = "".join(path.read_text() for path in sorted(BUNDLE.glob("workflow/rules/*.smk")))
 SCRIPTS = re.findall(r'conda:\s+"../../envs/(\w+).yaml".*?scripts/(\w+).py"', RULES, re.S)
+EXTRAS = {"sklearnex"}
 CONDA_NAMES = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
@@ -40,7 +41,7 @@ def test_each_script_has_a_rule_that_fingerprints_it():
 @pytest.mark.parametrize(("env", "script"), SCRIPTS)
 def test_an_env_lists_what_its_scripts_import(env, script):
     listed = yaml.safe_load((BUNDLE / f"envs/{env}.yaml").read_text())["dependencies"]
-    libraries = imported_by(BUNDLE / f"scripts/{script}.py")[1] - sys.stdlib_module_names
+    libraries = imported_by(BUNDLE / f"scripts/{script}.py")[1] - sys.stdlib_module_names - EXTRAS
     assert {CONDA_NAMES.get(name, name.lower()) for name in libraries} <= {
         re.split("[<>=]", entry)[0] for entry in listed
     }

@@ -7,40 +7,51 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape.errors import UserError
 from tracescape.models.forest import Forest, pack_trees
 from tracescape.parallel import chunks, map_threads
+from tracescape.seeds import derive_seed
+from tracescape.study.models import Grower
 
 _BATCH = 50
 
 
-def bags(seed: int, trees: slice, rows: int) -> NDArray:
+def bags(seed: int, trees: range, rows: int) -> NDArray:
     """How often each row is drawn for each tree. They can be drawn again, so they are never
     stored."""
-    draws = (
-        np.random.default_rng([seed, tree]).integers(rows, size=rows)
-        for tree in range(trees.stop)[trees]
-    )
+    draws = (np.random.default_rng([seed, tree]).integers(rows, size=rows) for tree in trees)
     return np.array([np.bincount(drawn, minlength=rows) for drawn in draws], float)
 
 
 def grow_forests(
     x: NDArray,
     y: NDArray,
-    trees: int,
+    trees: range,
     mtry: int,
     node_sizes: Sequence[int],
     seed: int,
     threads: int,
+    grower: Grower = "sklearn",
 ) -> list[Forest]:
-    """A forest for each node size: the larger sizes cut the same trees shorter.
+    """A forest for each node size: the larger sizes cut the same trees shorter."""
+    x, y = np.asfortranarray(x, np.float32), np.array(y, float)
+    shape = {"max_features": mtry, "min_samples_split": max(min(node_sizes), 2)}
+    grow = _by_intelex if grower == "intelex" else _by_sklearn
+    forests = [Forest([]) for _ in node_sizes]
+    for batch in chunks(len(trees), _BATCH):
+        grown = grow(x, y, trees[batch], shape, seed, threads)
+        forests = [
+            forest + pack_trees(grown, size)
+            for forest, size in zip(forests, node_sizes, strict=True)
+        ]
+    return forests
 
-    A tree depends on the seed and its own number alone, so a smaller forest is a larger one's
-    start.
-    """
+
+def _by_sklearn(x: NDArray, y: NDArray, trees: range, shape: dict, seed: int, threads: int) -> list:
+    """A tree depends on the seed and its own number alone, so a forest can be grown further."""
     import sklearn  # slow to import, and jobs that predict do not grow
     from sklearn.tree import DecisionTreeRegressor
 
-    x, y = np.asfortranarray(x, np.float32), np.array(y, float)
     has_blanks = bool(np.isnan(x).any())  # only checked input may have blanks
     own = threading.local()
 
@@ -48,17 +59,22 @@ def grow_forests(
         # Making a random state takes longer than growing a small tree; seeding one does not.
         own.random = getattr(own, "random", None) or np.random.RandomState()
         own.random.seed(seed + numbered[0])
-        tree = DecisionTreeRegressor(
-            max_features=mtry, min_samples_split=max(min(node_sizes), 2), random_state=own.random
-        )
+        tree = DecisionTreeRegressor(**shape, random_state=own.random)
         with sklearn.config_context(skip_parameter_validation=True):
             return tree.fit(x, y, numbered[1], check_input=has_blanks).tree_
 
-    forests = [Forest([]) for _ in node_sizes]
-    for batch in chunks(trees, _BATCH):
-        grown = map_threads(grow, enumerate(bags(seed, batch, len(y)), batch.start), threads)
-        forests = [
-            forest + pack_trees(grown, size)
-            for forest, size in zip(forests, node_sizes, strict=True)
-        ]
-    return forests
+    return map_threads(grow, zip(trees, bags(seed, trees, len(y)), strict=True), threads)
+
+
+def _by_intelex(x: NDArray, y: NDArray, trees: range, shape: dict, seed: int, threads: int) -> list:
+    """It splits on histograms, and draws bags of its own that it does not tell."""
+    try:
+        from sklearnex.ensemble import RandomForestRegressor
+    except ImportError:
+        raise UserError(
+            "`grower: intelex` needs scikit-learn-intelex, which the extra `intelex` installs."
+        ) from None
+    forest = RandomForestRegressor(
+        len(trees), **shape, random_state=derive_seed(seed, trees.start), n_jobs=threads
+    )
+    return [tree.tree_ for tree in forest.fit(x, y).estimators_]

@@ -52,7 +52,13 @@ def _trial(x: NDArray, samples: Samples, seed: int, threads: int) -> tuple[float
     random, errors = np.random.default_rng(seed), np.zeros(x.shape[1] + 1)
     for train, test in splits(assign_folds(samples, "station", _FOLDS, seed)):
         (forest,) = grow_forests(
-            x[train], samples.y[train], SKETCH_TREES, max(x.shape[1] // 3, 1), [10], seed, threads
+            x[train],
+            samples.y[train],
+            range(SKETCH_TREES),
+            max(x.shape[1] // 3, 1),
+            [10],
+            seed,
+            threads,
         )
         for column in range(len(errors)):
             unseen = np.array(x[test])

@@ -192,5 +192,5 @@ def _grow(
     family: Family, params: dict, trees: int, x: NDArray, y: NDArray, seed: int
 ) -> Classifier:
     if y.min() == y.max():  # a fold of a rare class may have none of it
-        return Classifier(grow_forests(x, y, 1, 1, [2], seed, 1)[0])
+        return Classifier(grow_forests(x, y, range(1), 1, [2], seed, 1)[0])
     return pack_classifier(family, fit_estimator(family, params, trees, x, y, seed), y)

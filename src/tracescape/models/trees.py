@@ -16,6 +16,8 @@ from tracescape.models.forest import Forest
 from tracescape.study.models import BoostingSettings, ForestSettings
 
 Choice = dict[str, Any]  # one value of each setting
+# A candidate, its predictions for unseen rows, and its final forest if that is at hand.
+Trial = tuple[Choice, NDArray, Forest | None]
 
 
 class TreeModel(Model):
@@ -42,36 +44,32 @@ class TreeModel(Model):
         self.tuning: list[Choice] = []
         groups, counts = self.shapes(len(samples.names)), sorted(set(self.settings.trees))
         self.choice, forest = {"trees": counts[0], **groups[0][0]}, None
-        # The absolute error would reward probabilities for being extreme.
-        loss, power = ("brier", 2) if np.isin(samples.y, (0, 1)).all() else ("mae", 1)
         if self.always_scores or sum(map(len, groups)) * len(counts) > 1:
-            for group in groups:
-                for choice, unseen, grown in self.trials(samples, group, counts, threads):
-                    error = float(np.nanmean(np.abs(unseen - samples.y) ** power))
-                    if all(error < tried[loss] for tried in self.tuning):
-                        self.choice, self.unseen, forest = choice, unseen, grown
-                    self.tuning.append({**choice, loss: error})
+            for choice, unseen, grown in self.trials(samples, groups, counts, threads):
+                loss, by_row = losses(unseen, samples.y)
+                error = float(np.nanmean(by_row))
+                if all(error < tried[loss] for tried in self.tuning):
+                    self.choice, self.unseen, forest = choice, unseen, grown
+                self.tuning.append({**choice, loss: error})
         self.forest = (
             forest
             or self.grow([self.choice], self.choice["trees"], samples.x, samples.y, threads)[0]
         )
 
     def trials(
-        self, samples: Samples, shapes: list[Choice], counts: list[int], threads: int
-    ) -> Iterator[tuple[Choice, NDArray, Forest | None]]:
-        """Each candidate, its predictions for unseen rows, and its final forest if that is at
-        hand."""
-        totals = np.empty((len(shapes), len(counts), len(samples)))
-        for train, test in splits(
+        self, samples: Samples, groups: list[list[Choice]], counts: list[int], threads: int
+    ) -> Iterator[Trial]:
+        folds = splits(
             assign_folds(samples, self.settings.tune, self.settings.tune_folds, self.seed)
-        ):
-            forests = self.grow(shapes, counts[-1], samples.x[train], samples.y[train], threads)
-            totals[:, :, test] = [
-                staged_totals(forest, counts, samples.x[test]) for forest in forests
-            ]
-        for shape, by_count in zip(shapes, totals, strict=True):
-            for count, total in zip(counts, by_count, strict=True):
-                yield {"trees": count, **shape}, total / (count if self.averages else 1), None
+        )
+        for shapes in groups:
+            totals = np.empty((len(shapes), len(counts), len(samples)))
+            for train, test in folds:
+                forests = self.grow(shapes, counts[-1], samples.x[train], samples.y[train], threads)
+                totals[:, :, test] = [staged_totals(f, counts, samples.x[test]) for f in forests]
+            for shape, by_count in zip(shapes, totals, strict=True):
+                for count, total in zip(counts, by_count, strict=True):
+                    yield {"trees": count, **shape}, total / (count if self.averages else 1), None
 
     def predict(self, block: Block, threads: int) -> NDArray:
         return self.forest.predict(block, threads) * (1 if self.averages else len(self.forest))
@@ -89,6 +87,14 @@ class TreeModel(Model):
         middle = {name: values[(len(values) - 1) // 2] for name, values in lists.items()}
         chosen = middle | (self.choice or {}) | changes
         return self.settings.model_copy(update={name: [value] for name, value in chosen.items()})
+
+
+def losses(predicted: NDArray, y: NDArray) -> tuple[str, NDArray]:
+    """The loss's name, and its value by row. The absolute error would reward probabilities for
+    being extreme."""
+    if ((y == 0) | (y == 1)).all():
+        return "brier", (predicted - y) ** 2
+    return "mae", np.abs(predicted - y)
 
 
 def staged_totals(

@@ -20,6 +20,7 @@ from tracescape.bundle import BUNDLE, PACKAGE
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
 _DISTRIBUTIONS = {
     "sklearn": ["scikit-learn"],
+    "sklearnex": ["scikit-learn-intelex"],
     "yaml": ["pyyaml"],
     "xgboost": ["xgboost-cpu", "xgboost"],
 }

@@ -97,6 +97,8 @@ def _in_models(study: "Study") -> Iterator[str]:
     first, methods = study.models[study.first_model], study.importance.methods
     if "oob" in methods and (first.type != "rf" or first.per_period or first.select):
         yield "importance.methods: `oob` needs a plain `rf` as the first model"
+    if "oob" in methods and isinstance(first, ForestSettings) and first.grower == "intelex":
+        yield "importance.methods: `grower: intelex` gives nothing out of bag"
     if "impurity" in methods and not isinstance(first, ForestSettings | EnsembleSettings):
         yield "importance.methods: `impurity` needs a forest as the first model"
 

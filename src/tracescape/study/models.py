@@ -6,6 +6,8 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_v
 
 from tracescape.study.base import Name, OneOrMore, Settings
 
+Grower = Literal["sklearn", "intelex"]
+
 
 class CommonSettings(Settings):
     """What every model can be told."""
@@ -49,6 +51,9 @@ class ForestSettings(TreeSettings):
     tune a third and two thirds."""
     node_size: OneOrMore[PositiveInt] = [5]
     """Nodes with fewer rows are not split. `rf_monthly` and `rfsp` tune 2, 5 and 10."""
+    grower: Grower = "sklearn"
+    """What grows the trees. `intelex` is faster on large tables. It needs the extra of that name,
+    and gives nothing out of bag."""
 
     @model_validator(mode="after")
     def _monthly_defaults(self) -> Self:
@@ -61,6 +66,8 @@ class ForestSettings(TreeSettings):
             }
             for name in defaults.keys() - self.model_fields_set:
                 setattr(self, name, defaults[name])
+        if self.grower == "intelex" and self.tune == "oob":
+            raise ValueError("`grower: intelex` gives nothing out of bag; set `tune: station`")
         return self
 
 
