@@ -8,11 +8,13 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benchmarks import studies
+from tracescape.report.parts import shown
 
 NAMES = (
     "prediction",
     "monthly",
     "tuning",
+    "growing",
     "default_model",
     "trends",
     "grids",
@@ -29,8 +31,8 @@ INTRODUCTION = """# Benchmarks
 
 Tracescape and each peer do the same work on the same seeded, synthetic input, in one run. Times are
 CPU seconds on one thread, without compilation, unless a note says otherwise. The last figure is the
-largest difference between the two answers.
-`.venv/bin/python -m benchmarks --quick NAME` prints a smaller run of one of
+largest difference between the two answers, and the run stops if they do not agree.
+`.venv/bin/python -m benchmarks --quick [NAME]` prints a smaller run of all, or of one of
 {names}.
 
 Measured on {machine}, Python {python}.
@@ -42,7 +44,8 @@ STUDIES = f"""
 
 ## Whole studies
 
-`tracescape run` from raw synthetic files to the report, on {studies.CORES} cores.
+From raw synthetic files to the report, on {studies.CORES} cores. Memory includes the pages of
+mapped files.
 
 | Study | Wall time (s) | Largest job (GB) |
 |---|--:|--:|
@@ -58,12 +61,15 @@ def processor():
 
 def row(result):
     if isinstance(result, studies.StudyResult):
-        return f"| {result.work} | {result.seconds:.0f} | {result.gigabytes:.2f} |"
+        return (
+            f"| {result.work} | {result.seconds:.{0 if result.seconds > 10 else 1}f} | "
+            f"{result.gigabytes:.2f} |"
+        )
     ratio = result.peer_seconds / result.our_seconds
     return (
-        f"| {result.work} | {result.peer} | {result.peer_seconds:.3g} | {result.our_seconds:.3g} "
-        f"| {ratio:,.{0 if ratio >= 20 else 1}f} | {result.largest_difference:.0e} | {result.note} "
-        "|"
+        f"| {result.work} | {result.peer} | {shown(result.peer_seconds)} | "
+        f"{shown(result.our_seconds)} | {ratio:,.{0 if ratio >= 20 else 1}f} | "
+        f"{result.largest_difference:.0e} | {result.note} |"
     )
 
 

@@ -4,38 +4,19 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks.prediction import TIMES, paper_layers
+from benchmarks.synthetic import TIMES, world
 from benchmarks.timing import Result, timed
 from tracescape.folds.block import Block
-from tracescape.folds.samples import Samples
-from tracescape.grids.area import study_grid
 from tracescape.maps.applicability import Applicability
 from tracescape.models.fitting import Learner
-from tracescape.study.grids import GridSettings
 from tracescape.study.models import AutoSettings
 from tracescape.study.target import Target
 
 TREES, TIMED_TREES = 1000, 20
 
 
-def observed(layers, grid, random, stations=718, rows=42_794):
-    """A known function of the predictors, a smooth field that none shows, and two kinds of
-    noise."""
-    station = random.integers(stations, size=rows)
-    cell = random.choice(len(grid), stations, replace=False)[station]
-    time, lat, lon = random.choice(TIMES, rows), grid.lat[cell], grid.lon[cell]
-    x = np.column_stack([layer.at(cell, time) for layer in layers])
-    y = np.tanh(x[:, [0, 1, 8, 9, 12, 13]]).sum(axis=1) + np.sin(lat / 3) * np.cos(lon / 3)
-    y += random.normal(0, 0.6, stations)[station] + random.normal(0, 0.5, rows)
-    names, label = tuple(f"x{i}" for i in range(len(layers))), cell.astype(str)
-    return Samples(names, {}, x, y, label, cell, lat, lon, time, label)
-
-
 def run(quick):
-    random = np.random.default_rng(0)
-    grid = study_grid(GridSettings(resolution=0.25, bounds=(0, 0, 67, 12.5 if quick else 62.5)))
-    layers = paper_layers(grid, random)
-    samples = observed(layers, grid, random)
+    _, grid, layers, samples = world(13_400 if quick else 67_000)
     is_held = samples.site % 5 == 0
     train, test = samples[~is_held], samples[is_held]
     some = slice(len(grid) // 10)
@@ -65,6 +46,7 @@ def against_forest(train, test, block, cells):
         np.abs(ours - theirs).max(),
         f"held-out RMSE {errors[0]:.2f} against {errors[1]:.2f}; scaled from a tenth of the cells, "
         f"and the peer from {TIMED_TREES} trees and 24 months",
+        errors[0] < errors[1],
     )
 
 

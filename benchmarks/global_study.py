@@ -6,44 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pymannkendall
-import xarray as xr
-import yaml
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks.default_model import TIMED_TREES, TREES, observed
-from benchmarks.prediction import TIMES, paper_layers
-from benchmarks.studies import CORES, run_study
+from benchmarks.default_model import TIMED_TREES, TREES
+from benchmarks.studies import CORES, ROWS, run_study
+from benchmarks.synthetic import TIMES, world, write_study
 from benchmarks.timing import Result, timed
 from tracescape.folds.block import Block
-from tracescape.grids.area import study_grid
-from tracescape.study.grids import GridSettings
-
-
-def write_study(folder, settings, grid, layers, samples):
-    predictors = {"month": {"derive": "month"}, "count": {"derive": "cumulative_month"}}
-    for number, layer in enumerate(layers[:-2]):
-        values, axes = grid.spread(layer.values.T), {"lat": grid.y, "lon": grid.x}
-        if layer.cadence == "static":
-            array = xr.DataArray(values[0], axes)
-        else:
-            array = xr.DataArray(values, {"time": layer.times.astype("M8[ns]"), **axes})
-        array.rename("v").to_netcdf(folder / f"x{number}.nc")
-        predictors[f"x{number}"] = {"path": f"x{number}.nc"}
-    columns = {"station": samples.station, "lat": samples.lat, "lon": samples.lon}
-    table = pd.DataFrame(columns | {"date": samples.time, "value": samples.y})
-    table = table.drop_duplicates(["station", "date"])
-    table.to_csv(folder / "samples.csv", index=False)
-    study = {
-        "target": {"name": "y", "unit": "permil"},
-        "time": {"start": 1990, "end": 2013},
-        "grid": settings,
-        "observations": [{"path": "samples.csv", "unit": "permil"}],
-        "predictors": predictors,
-        "validation": {"schemes": ["station"]},
-        "trend": {"method": "seasonal"},
-    }
-    (folder / "global.yaml").write_text(yaml.safe_dump(study))
-    return folder / "global.yaml"
 
 
 def plain_script(samples, fold, block):
@@ -67,22 +36,31 @@ def plain_script(samples, fold, block):
 
 
 def run(quick):
-    settings = {"resolution": 0.5, "bounds": [0, -60, 134, -35 if quick else 65]}
-    random, grid = np.random.default_rng(0), study_grid(GridSettings(**settings))
-    layers = paper_layers(grid, random)
-    samples = observed(layers, grid, random, rows=48_000)
+    settings, grid, layers, samples = world(13_400 if quick else 67_000, rows=ROWS)
     with tempfile.TemporaryDirectory() as name:
         study = write_study(Path(name), settings, grid, layers, samples)
-        ours = run_study("", study, Path(name))
-        held = pd.read_csv(Path(name, "global/validation/predictions.csv"), dtype={"station": str})
+        ours = run_study("", study)
+        held = pd.read_csv(
+            Path(name, "results/global/validation/predictions.csv"), dtype={"station": str}
+        )
     fold = held.groupby("station").fold.first()[samples.station].to_numpy()
     peer, peer_error = plain_script(samples, fold, Block.of_cells(layers, grid, slice(None), TIMES))
     error = np.sqrt(np.mean((held.predicted - held.observed) ** 2))
     note = (
-        f"wall time on {CORES} cores, largest job {ours.gigabytes:.2f} GB; held-out RMSE "
+        f"wall time on {CORES} cores; held-out RMSE "
         f"{error:.2f} against {peer_error:.2f}; the peer is scaled from {TIMED_TREES} trees, 12 "
         "months and 50 cells, and credited with perfect use of the cores"
     )
     work = f"A whole study with `auto`, {len(held):,} rows, {len(grid):,} cells × 288 months"
     peer_name = "a script of 1,000 trees and pymannkendall"
-    return [Result(work, peer_name, peer / CORES, ours.seconds, abs(error - peer_error), note)]
+    return [
+        Result(
+            work,
+            peer_name,
+            peer / CORES,
+            ours.seconds,
+            abs(error - peer_error),
+            note,
+            error < peer_error,
+        )
+    ]

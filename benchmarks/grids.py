@@ -10,7 +10,7 @@ from rasterio.warp import Resampling, reproject
 from scipy.ndimage import gaussian_filter
 from sklearn.impute import KNNImputer
 
-from benchmarks.prediction import TIMES
+from benchmarks.synthetic import TIMES
 from benchmarks.timing import Result, timed
 from tracescape.grids.area import study_grid
 from tracescape.grids.directions import Directions, upstream_first

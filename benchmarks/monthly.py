@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks.prediction import TIMES, paper_layers
+from benchmarks.synthetic import TIMES, paper_layers
 from benchmarks.timing import Result, timed
 from tracescape.folds.block import Block
 from tracescape.folds.samples import Samples
@@ -42,13 +42,8 @@ def run(quick):
     learner.fit(samples, times[:1], 0, 1).predict(block.places(slice(2)), 1)
     ours, predicted = timed(lambda: learner.fit(samples, times, 0, 1).predict(block, 1)[0], 1)
     peer, expected = timed(plain_loop, 1)
-    note = (
-        f"other random draws, so r = {np.corrcoef(predicted.ravel(), expected.ravel())[0, 1]:.3f}; "
-        "ours includes intervals"
-    )
+    r = np.corrcoef(predicted.ravel(), expected.ravel())[0, 1]
+    note = f"other random draws, so r = {r:.3f}; ours includes intervals"
     work = f"{len(times)} monthly forests of 200 trees, 130 stations, {len(grid):,} cells"
-    return [
-        Result(
-            work, "scikit-learn, in a loop", peer, ours, np.abs(predicted - expected).max(), note
-        )
-    ]
+    difference = np.abs(predicted - expected).max()
+    return [Result(work, "scikit-learn, in a loop", peer, ours, difference, note, r > 0.99)]

@@ -12,6 +12,11 @@ class Result:
     our_seconds: float
     largest_difference: float
     note: str = ""
+    agrees: bool | None = None  # where the answers come from different models or random draws
+
+    def __post_init__(self):
+        if not (self.largest_difference < 5e-3 if self.agrees is None else self.agrees):
+            raise AssertionError(f"The answers do not agree: {self}")
 
 
 def timed(work, repeats=3):

@@ -1,20 +1,19 @@
-"""Rank what drives a model, and trace its response to the leading predictors."""
+"""Rank what drives a model, trace its response, and weigh its area of applicability."""
 
 import json
 from pathlib import Path
 
-import pandas as pd
-
 from tracescape import store
 from tracescape.folds.samples import Samples
 from tracescape.job import run_rule
+from tracescape.maps.applicability import study_applicability
 from tracescape.models.fitting import Fitted, Learner, Part
 from tracescape.seeds import derive_seed
 from tracescape.spreadsheet import write_csv
 from tracescape.study.analysis import Importance
 from tracescape.study.models import ModelSettings
 from tracescape.study.target import Target
-from tracescape.validation import importance
+from tracescape.validation.importance import by_methods
 from tracescape.validation.response import response_curves
 
 
@@ -30,30 +29,20 @@ def main(
     threads: int,
     outputs: dict[str, Path],
 ) -> None:
-    rows, seed = store.load(Samples, samples), derive_seed(seed, "importance")
+    rows, own_seed = store.load(Samples, samples), derive_seed(seed, "importance")
     part = store.load(Part, fitted) if fitted else None
     sketch = Learner.of(settings, target, rows).sketch(part)
-    methods = {
-        "station": lambda: importance.at_held_out_stations(sketch, rows, groups, seed, threads),
-        "oob": lambda: importance.out_of_bag(
-            part, sketch.as_learned(sketch.training_rows(rows)), groups, seed
-        ),
-        "impurity": lambda: importance.from_impurity(
-            json.loads(details.read_text())["impurity"], groups
-        ),
-    }
-    tables = [methods[method]() for method in wanted.methods]
-    write_csv(pd.concat(tables), outputs["importance"])
-    model = Fitted([part]) if part else sketch.fit(rows, rows.time, seed, threads)
+    gains = json.loads(details.read_text()).get("impurity", {})
+    table = by_methods(wanted.methods, sketch, part, gains, rows, groups, own_seed, threads)
+    write_csv(table, outputs["importance"])
+    first = table[(table.method == wanted.methods[0]) & (table.level == "predictor")]
+    weights = dict(zip(first.name, first.importance, strict=True))
+    store.save(study_applicability(rows, weights, seed), outputs["applicability"])
+    model = Fitted([part]) if part else sketch.fit(rows, rows.time, own_seed, threads)
     predicted = model.predict(rows.block(), threads).ravel().astype(float)
-    ranked, logarithmic = (
-        list(tables[0].query("level == 'predictor'").name),
-        target.transform != "none",
-    )
-    write_csv(
-        response_curves(rows, predicted, ranked, wanted.curves, logarithmic, seed),
-        outputs["curves"],
-    )
+    in_logs = target.transform != "none"
+    curves = response_curves(rows, predicted, list(weights), wanted.curves, in_logs, own_seed)
+    write_csv(curves, outputs["curves"])
 
 
 if __name__ == "__main__":

@@ -6,11 +6,10 @@ import numpy as np
 
 from tracescape import store
 from tracescape.folds.block import Block
-from tracescape.folds.samples import Samples
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.job import run_rule
-from tracescape.maps.applicability import study_applicability
+from tracescape.maps.applicability import Applicability
 from tracescape.maps.cube import Limit, Piece
 from tracescape.maps.prediction import with_changes
 from tracescape.periods import periods
@@ -20,16 +19,14 @@ from tracescape.study.time import Time
 
 def main(
     cells: str,
-    samples: Path,
-    importance: Path,
+    applicability: Path,
     grid: Path,
     layers: list[Path],
     changed: Path | None,
     time: Time | None,
-    seed: int,
     block: Path,
 ) -> None:
-    area = study_applicability(store.load(Samples, samples), importance, seed)
+    area = store.load(Applicability, applicability)
     changes, own = store.load(list, changed) if changed else [], parse_range(cells)
     predictors, times = with_changes(store.load_all(Layer, layers), changes), periods(time)
     index = area.dissimilarity(Block.of_cells(predictors, store.load(Grid, grid), own, times))

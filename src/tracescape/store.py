@@ -1,5 +1,6 @@
 """Intermediates that pass between jobs. They are caches, never read from elsewhere."""
 
+import mmap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -32,3 +33,12 @@ def read_only(array: NDArray) -> NDArray:
     view = np.asarray(array).view()
     view.flags.writeable = False
     return view
+
+
+def release(array: NDArray) -> None:
+    """Give back the pages that were read of a memory-mapped array. They return when needed."""
+    base: object = array
+    while isinstance(base, np.ndarray):
+        base = base.base
+    if isinstance(base, mmap.mmap):
+        base.madvise(mmap.MADV_DONTNEED)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import yaml
 from builders import geotiff
-from running import run, write_study
+from running import command, run, tiny_study, write_study
 
 from tracescape.bundle import BUNDLE
 from tracescape.download import download
@@ -59,6 +59,14 @@ def test_parsing_imports_no_numerical_library():
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_check_imports_only_what_reads_the_files(tmp_path):
+    study = write_study(tmp_path, **tiny_study(tmp_path))
+    code = "import sys, tracescape.cli; tracescape.cli.main(sys.argv[1:]); print(*sys.modules)"
+    imported = set(command(sys.executable, "-c", code, "check", study).stdout.split())
+    assert "rasterio" in imported
+    assert not imported & {"scipy", "numba", "sklearn", "xgboost", "matplotlib", "snakemake"}
 
 
 def test_a_url_is_fetched_once_and_checked(tmp_path):

@@ -79,6 +79,7 @@ rule explain_model:
     output:
         importance="{study}/importance.csv",
         curves="{study}/response_curves.csv",
+        applicability="{study}/work/applicability.joblib",
     log:
         "{study}/work/logs/explain_model.log",
     priority: 1
@@ -86,7 +87,7 @@ rule explain_model:
         "../../envs/models.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 1),
+        mem_mb=memory(1000, 20),
     params:
         settings=setting(lambda study: study.models[study.first_model]),
         target=setting("target"),

@@ -25,8 +25,7 @@ rule draw_folds:
 
 rule measure_dissimilarity:
     input:
-        samples="{study}/work/samples.joblib",
-        importance="{study}/importance.csv",
+        applicability="{study}/work/applicability.joblib",
         grid="{study}/work/grid.joblib",
         layers=layers,
         changed=changed_layers,
@@ -41,7 +40,6 @@ rule measure_dissimilarity:
         mem_mb=memory(1000, 1),
     params:
         time=setting("time"),
-        seed=setting("seed"),
         fingerprint=fingerprint("measure_dissimilarity"),
     script:
         "../../scripts/measure_dissimilarity.py"

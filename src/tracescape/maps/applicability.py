@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
@@ -72,11 +70,9 @@ class Applicability:
         return KDTree(self.rows)
 
 
-def study_applicability(samples: Samples, importance: Path, seed: int) -> Applicability:
-    """Weighted by the first method in `importance.csv`, with folds of stations."""
-    table = pd.read_csv(importance, dtype={"name": str}, keep_default_na=False, na_values=[""])
-    rows = table[(table.method == table.method.iloc[0]) & (table.level == "predictor")]
-    weights = dict(zip(rows.name, rows.importance.fillna(0).clip(lower=0), strict=True))
+def study_applicability(samples: Samples, weights: Mapping[str, float], seed: int) -> Applicability:
+    """With folds of stations. A predictor that does harm counts for nothing."""
+    weights = {name: weight for name, weight in weights.items() if weight > 0}
     fold = assign_folds(samples, "station", _FOLDS, derive_seed(seed, "applicability"))
     return Applicability.fit(samples, weights, fold)
 

@@ -8,11 +8,10 @@ import pandas as pd
 from tracescape import store
 from tracescape.errors import UserError, suggest
 from tracescape.folds.matching import match_predictors
-from tracescape.folds.samples import Samples
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.grids.placing import locator
-from tracescape.maps.applicability import study_applicability
+from tracescape.maps.applicability import Applicability
 from tracescape.models.calibration import Field
 from tracescape.models.fitting import Fitted
 from tracescape.observations.dates import PRECISION, parse_dates
@@ -67,8 +66,7 @@ def predict_points(points: pd.DataFrame, study: Study, folder: Path, model: str)
     values = usable.assign(time=starts, value=0.0, network="")
     block = match_predictors(values, usable, grid, layers, at_points).block()
     fields = _fitted(study, work, model).predict(block, 1, _FIELDS)[:, :, 0]
-    samples = store.load(Samples, work / "samples.joblib")
-    area = study_applicability(samples, folder / "importance.csv", study.seed)
+    area = store.load(Applicability, work / "applicability.joblib")
     index = area.dissimilarity(block)[:, 0]
     found = pd.DataFrame(fields.T, usable.index, list(_FIELDS))
     found["dissimilarity"], found["applicable"] = index, (index <= area.threshold).astype(int)

@@ -21,6 +21,7 @@ from tracescape.sphere import to_xyz
 
 _FOLDS, _TREES_A_FOLD, _SKETCH_TREES = 5, 16, 6
 _LEAF_ROWS, _CLASS_LEAF_ROWS, _SHARE_TRIED = 5, 10, 1 / 4
+_MOST_ROWS = 100_000  # for one fold's trees; each fold and target draws its own
 _HEIGHTS = ("elevation", "altitude", "dem", "elev", "height")
 
 
@@ -115,13 +116,16 @@ class Auto(Model):
         from sklearn.ensemble import ExtraTreesRegressor  # slow to import, and only fits need it
 
         def grow(task: tuple[int, int]) -> Forest:
-            rows, target = fold != task[0], targets[task[1]]
+            rows, target = np.flatnonzero(fold != task[0]), targets[task[1]]
+            if len(rows) > _MOST_ROWS:
+                random = np.random.default_rng(derive_seed(seed, "rows", *task))
+                rows = np.sort(random.choice(rows, _MOST_ROWS, replace=False))
             trees = ExtraTreesRegressor(
                 _SKETCH_TREES if self.is_sketch else _TREES_A_FOLD,
                 min_samples_leaf=self.leaf_rows,
                 max_features=_SHARE_TRIED,
                 random_state=derive_seed(seed, *task),
-            ).fit(x[rows], target[rows], weights[rows])
+            ).fit(np.asfortranarray(x[rows]), target[rows], weights[rows])  # splits read columns
             return pack_trees([tree.tree_ for tree in trees])
 
         folds = [-1] if self.is_sketch else np.unique(fold).tolist()

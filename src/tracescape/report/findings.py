@@ -65,6 +65,18 @@ class Findings:
         )
 
     @cached_property
+    def layer_means(self) -> dict[str, tuple[NDArray, float]]:
+        """Each layer's mean over time by cell, and the share of its values that are blank."""
+        found = {}
+        for layer in self.layers:
+            parts = np.array_split(layer.values, 1 + layer.values.size // 2**22)
+            sums, counts = np.hstack([(np.nansum(p, 1), (~np.isnan(p)).sum(1)) for p in parts])
+            store.release(layer.values)
+            blank = 1 - counts.sum() / layer.values.size
+            found[layer.name] = sums / np.where(counts, counts, np.nan), blank
+        return found
+
+    @cached_property
     def outlines(self) -> list[NDArray]:
         return (
             store.load(Zones, self.folder / "work/zones.joblib").outlines

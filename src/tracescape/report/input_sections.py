@@ -1,6 +1,5 @@
 """The report's sections on what went in, and on what fitting chose."""
 
-import numpy as np
 import pandas as pd
 
 from tracescape.report import map_figures, network_figures
@@ -58,7 +57,7 @@ def _predictors(found: Findings, section: Section) -> None:
             "unit": layer.unit,
             "in time": _CADENCES.get(layer.cadence, layer.cadence),
             "cells filled": layer.imputed_cells,
-            "left blank (%)": 100 * np.isnan(layer.values).mean(),
+            "left blank (%)": 100 * found.layer_means[layer.name][1],
             "r with the target": correlation,
             "notes": " ".join(layer.notes),
         }

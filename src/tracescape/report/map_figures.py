@@ -218,8 +218,7 @@ def predictor_maps(found: Findings) -> Figure | None:
         return None
     figure, axes = map_panels(found, len(layers), 4)
     for panel, layer in zip(axes, layers, strict=True):
-        counts = (~np.isnan(layer.values)).sum(axis=1)
-        means = np.nansum(layer.values, axis=1) / np.where(counts, counts, np.nan)
+        means = found.layer_means[layer.name][0]
         values, colours = (layer.values[:, 0], "tab20") if layer.categorical else (means, "viridis")
         image = draw_map(panel, found, values, None, sequential(values), colours, hatched=False)
         filled = min(layer.imputed_cells / len(values), 1)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape import store
 from tracescape.folds.block import Block
 from tracescape.folds.samples import Samples
 from tracescape.folds.schemes import assign_folds
@@ -57,6 +58,8 @@ def map_halves(
             values = fitted.predict(Block.of_cells(layers, grid, cells, times), 1)[0]
             anomalies = annual_anomalies(values.T, times)
             result[half][:, cells] = anomalies / np.abs(anomalies).max(axis=0).clip(min=1e-30)
+            for layer in layers:
+                store.release(layer.values)
 
     map_threads(map_half, Counted(range(len(result)), "half"), threads)
     return result

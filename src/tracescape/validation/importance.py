@@ -24,6 +24,28 @@ Groups = Mapping[str, Sequence[str]]
 Trial = tuple[Samples, Callable[[Samples], NDArray]]
 
 
+def by_methods(
+    methods: Sequence[str],
+    sketch: Learner,
+    fitted: Part | None,
+    gains: Mapping[str, float],
+    samples: Samples,
+    groups: Groups,
+    seed: int,
+    threads: int,
+) -> pd.DataFrame:
+    def table(method: str) -> pd.DataFrame:
+        if method == "oob":
+            return out_of_bag(
+                fitted, sketch.as_learned(sketch.training_rows(samples)), groups, seed
+            )
+        if method == "impurity":
+            return from_impurity(gains, groups)
+        return at_held_out_stations(sketch, samples, groups, seed, threads)
+
+    return pd.concat(map(table, methods), ignore_index=True)
+
+
 def at_held_out_stations(
     sketch: Learner, samples: Samples, groups: Groups, seed: int, threads: int
 ) -> pd.DataFrame:
