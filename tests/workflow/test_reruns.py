@@ -106,6 +106,7 @@ def test_one_value_refits_only_its_year_of_a_per_period_model(tmp_path, sections
 
 def test_plain_snakemake_finishes_after_a_kill(tmp_path, sections):
     sections |= {"validation": [], "trend": False}
+    del sections["predictors"]["year"]
     write_study(tmp_path, **sections)
     command = [
         sys.executable,
@@ -127,7 +128,7 @@ def test_plain_snakemake_finishes_after_a_kill(tmp_path, sections):
         os.killpg(first.pid, signal.SIGKILL)
     assert "Another run is working" in second.stderr
     subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
-    assert (tmp_path / "out/small/report.html").exists()
+    assert "the same every year" in (tmp_path / "out/small/report.html").read_text()
 
 
 def test_a_change_to_one_river_reruns_only_that_river(tmp_path):

@@ -104,14 +104,19 @@ def response_curves(found: Findings) -> Figure | None:
     return figure
 
 
-def profile_and_series(found: Findings) -> Figure:
+def profile_and_series(found: Findings, by_year: bool) -> Figure:
     study = found.study
     label = found.label
-    figure, axes = panels(2 if study.time else 1, 3)
+    figure, axes = panels(1 + by_year, 3)
     profile = found.table(f"maps/{study.first_model}.latitude")
     axes[0].plot(profile["mean"], profile.lat, color=BLUE)
-    axes[0].set(xlabel=label, ylabel="latitude (°)", title="Mean by latitude")
-    if study.time:
+    axes[0].set(
+        xlabel=label,
+        ylabel="latitude (°)",
+        title="Mean by latitude",
+        box_aspect=None if by_year else 0.8,
+    )
+    if by_year:
         regions = found.table("regions")
         for name in regions.groupby("region").area_km2.first().nlargest(6).index:
             part = regions[

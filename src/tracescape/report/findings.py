@@ -149,6 +149,15 @@ class Findings:
         return sorted(set(years) - set(self.observations.time.dt.year))
 
     @cached_property
+    def repeats_yearly(self) -> bool:
+        """Whether the first model gives the same map in each of several years."""
+        if not self.study.time:
+            return False
+        summary = self.summary(self.study.first_model)
+        annual = summary.annual[np.isin(summary.years, self.study.time.whole_years())]
+        return len(annual) > 1 and np.allclose(annual, annual[0], 1e-5, 0, equal_nan=True)
+
+    @cached_property
     def map_scheme(self) -> str | None:
         """The scheme whose distances are most like the map's."""
         if not self.schemes:

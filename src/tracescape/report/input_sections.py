@@ -96,22 +96,19 @@ def models(found: Findings) -> Section:
         plain = {
             k: v for k, v in details.items() if v is not None and not isinstance(v, list | dict)
         }
-        chosen = "; ".join(
-            f"{_CHOICES.get(key) or key.replace('_', ' ')}: {shown(value)}"
-            for key, value in plain.items()
-        )
+        chosen = [f"{_CHOICES.get(k) or k.replace('_', ' ')}: {shown(v)}" for k, v in plain.items()]
         pooled = ", ".join(
             found.period_label(period) for period in details.get("pooled_periods", [])
         )
         section.text(
-            f"`{model}` was fitted with {chosen}."
-            if chosen
-            else f"`{model}` has a model for each period.",
+            f"`{model}` was fitted with:" if chosen else f"`{model}` has a model for each period.",
             f"With fewer than {settings.min_stations} stations, these fell back on a pooled model: "
             f"{pooled}."
             if pooled
             else "",
         )
+        if chosen:
+            section.items(chosen)
         for key, rows in details.items():
             if isinstance(rows, list) and key != "pooled_periods":
                 section.table(

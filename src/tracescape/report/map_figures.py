@@ -16,10 +16,10 @@ _MOST_PIXELS, _MOST_HATCHED, _MOST_THUMBNAILS = 1500, 400, 28
 
 
 def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figure, list[Axes]]:
-    west, east, south, north = _extent(found)
-    shape = (north - south) / (east - west) * _aspect(found)
-    columns = min(count, most_columns if shape > 0.55 or count > 4 else 1)
-    figure, axes = panels(count, min(0.8 * WIDTH / columns * shape, 4.6) + 0.5, columns)
+    shape = _shape(found)
+    columns = min(count, most_columns if shape > 0.55 or count > 3 else 1)
+    tallest = 6.5 if count == 1 and shape > 2 else 4.6 if count < 3 else 3.6
+    figure, axes = panels(count, min(0.8 * WIDTH / columns * shape, tallest) + 0.5, columns)
     return figure, list(axes)
 
 
@@ -63,18 +63,20 @@ def draw_map(
     axes.set(xlim=(west, east), ylim=(south, north), aspect=_aspect(found))
     _label_axes(axes, found)
     if label:
-        place = axes.inset_axes((1.02, 0.05, 0.025, 0.9))
+        width = 0.035 * _shape(found)
+        place = axes.inset_axes((1 + 0.6 * width, 0.05, width, 0.9))
         _colour_bar(axes.figure.colorbar(image, cax=place, label=label, extend="both"))
     return image
 
 
 def _label_axes(axes: Axes, found: Findings) -> None:
     axes.spines[:].set_visible(True)
-    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins="auto", steps=[1, 2, 5, 10])
     if found.grid.geographic:
         axes.set(xlabel="longitude (°)", ylabel="latitude (°)")
         return
     km = found.metres_a_unit / 1000
+    axes.locator_params(axis="x", nbins=int(np.clip(5 / _shape(found), 2, 6)))  # long labels
     axes.set(xlabel="easting (km)", ylabel="northing (km)")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(lambda value, _: f"{value * km:g}".replace("-", "−"))
@@ -123,9 +125,8 @@ def mean_map(found: Findings) -> Figure:
     )
     row, column = np.divmod(grid.cells[found.stations.cell], grid.shape[1])
     size = float(np.clip(1500 / len(row), 0.5, 10))
-    panel.scatter(
-        grid.x[column], grid.y[row], size, "white", edgecolors="black", linewidths=size**0.5 / 8
-    )
+    edge = size**0.5 / 8 if size > 0.5 else 0  # thousands of outlined dots would hide the map
+    panel.scatter(grid.x[column], grid.y[row], size, "white", edgecolors="black", linewidths=edge)
     return figure
 
 
@@ -264,6 +265,12 @@ def _extent(found: Findings) -> tuple[float, float, float, float]:
     row, column = np.divmod(grid.cells, grid.shape[1])
     x, y = grid.x[[column.min(), column.max()]], grid.y[[row.max(), row.min()]]
     return x[0] - grid.dx, x[1] + grid.dx, y[0] - grid.dy, y[1] + grid.dy
+
+
+def _shape(found: Findings) -> float:
+    """The drawn map's height over its width."""
+    west, east, south, north = _extent(found)
+    return (north - south) / (east - west) * _aspect(found)
 
 
 def _aspect(found: Findings) -> float:

@@ -113,6 +113,11 @@ def cautions(found: Findings) -> list[str]:
             f"Values are maxima of {counts.min()} to {counts.max()} samples. A maximum grows with "
             "their number, so stations that were sampled more look worse."
         )
+    if found.repeats_yearly:
+        notes.append(
+            "The map is the same every year, so it can show no change and no trend. For those, "
+            "the model needs a predictor that differs between years, such as `year`."
+        )
     if found.unobserved_years:
         notes.append(
             f"No observation supports the maps of {', '.join(map(str, found.unobserved_years))}."

@@ -82,13 +82,13 @@ def shown(value: object) -> str:
 
 
 def aligned(column: pd.Series) -> list[str]:
-    """A column's numbers with one count of decimals, which gives a typical one three digits."""
+    """A column's numbers with one count of decimals, which gives the larger ones three digits."""
     if not pd.api.types.is_float_dtype(column):
         return [shown(cell) for cell in column]
     sizes = column.abs()[np.isfinite(column) & (column != 0)]
     if column.name == "p":
         return ["" if np.isnan(p) else "< 0.001" if p < 1e-3 else f"{p:.3f}" for p in column]
-    decimals = max(2 - int(np.floor(np.log10(sizes.median()))), 0) if (sizes % 1).any() else 0
+    decimals = max(2 - int(np.floor(np.log10(sizes.quantile(0.75)))), 0) if (sizes % 1).any() else 0
     if decimals > 6:
         return [shown(cell) for cell in column]
     decimals = min(decimals, 1) if "%" in str(column.name) and sizes.max() > 10 else decimals

@@ -43,7 +43,7 @@ def maps(found: Findings) -> Section:
             map_figures.ratio_map(found, " / ".join(map(_season, study.ratio))),
             "The ratio of two seasons.",
         )
-    if study.time and len(years := study.time.whole_years()) > 1:
+    if study.time and len(years := study.time.whole_years()) > 1 and not found.repeats_yearly:
         titles = {
             year: f"{year}{' (no observations)' * (year in found.unobserved_years)}"
             for year in years[:: -(-len(years) // 12)]
@@ -54,16 +54,17 @@ def maps(found: Findings) -> Section:
             if year in titles
         }
         section.figure(map_figures.target_maps(found, annual), f"Annual means{weighted}.")
-    if spans := study.change_spans:
+    if (spans := study.change_spans) and not found.repeats_yearly:
         section.figure(
             map_figures.change_maps(found),
             f"The change from {span_label(spans[0])} to {span_label(spans[1])}.",
         )
-    if study.time or np.ptp(found.grid.lat) > 5:
+    by_year = bool(study.time) and not found.repeats_yearly
+    if by_year or np.ptp(found.grid.lat) > 5:
         section.figure(
-            charts.profile_and_series(found),
+            charts.profile_and_series(found, by_year),
             "Means by latitude"
-            + " and, for the largest regions, by year" * bool(study.time)
+            + " and, for the largest regions, by year" * by_year
             + ". Cells count by their area.",
         )
     trust.add_scenarios(found, section)
@@ -107,6 +108,8 @@ def drivers(found: Findings) -> Section:
 
 def trends(found: Findings) -> Section:
     study, section = found.study, Section("Trends")
+    if found.repeats_yearly:
+        return section
     area = whole_area(found.grid)
     for span, file in zip(study.trend_spans, trend_maps(study), strict=True):
         assert study.trend
@@ -126,7 +129,8 @@ def trends(found: Findings) -> Section:
             f"{study.trend.alpha:g} on {area.mean(fields['p'] < study.trend.alpha):.0%} of the "
             "area. A model repeats its own noise in every cell, so a trend is significant only if "
             "it also passes false discovery control and holds up when the stations are resampled. "
-            f"That leaves {rising:.0%} rising and {falling:.0%} falling."
+            f"That leaves {rising:.0%} rising and {falling:.0%} falling.",
+            trust.untested_trends(found, fields["significant"]),
         )
         section.figure(
             map_figures.trend_maps(found, fields),

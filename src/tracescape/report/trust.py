@@ -3,12 +3,14 @@
 import numpy as np
 import rasterio
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from tracescape.grids.zones import whole_area
 from tracescape.report import map_figures
 from tracescape.report.findings import Findings
 from tracescape.report.parts import Section, shown
 from tracescape.report.style import GREY, panels
+from tracescape.sphere import nearest_km, to_xyz
 from tracescape.validation.trend_skill import LEAST_STATIONS, skill
 
 
@@ -69,6 +71,21 @@ def add_trend_skill(found: Findings, section: Section) -> None:
     )
 
 
+def untested_trends(found: Findings, significant: NDArray) -> str:
+    """A sentence, if many significant cells lie beyond the distances that validation tried."""
+    if not (found.map_scheme and significant.any()):
+        return ""
+    grid, stations = found.grid, found.stations
+    tried = found.table("validation/distances").set_index("scheme").p90_km[found.map_scheme]
+    km = nearest_km(to_xyz(stations.lat, stations.lon), to_xyz(grid.lat, grid.lon))
+    share = np.average(km > tried, weights=significant * grid.area_km2)
+    return (
+        f"Of that area, {share:.0%} lies over {shown(tried)} km from any station, farther than "
+        "nine in ten held-out stations did. There the trend is carried over from other places, and "
+        "untested."
+    ) * bool(share > 0.25)
+
+
 def add_scenarios(found: Findings, section: Section) -> None:
     for name in found.study.scenarios:
         with rasterio.open(found.folder / f"scenarios/{name}.difference.tif") as file:
@@ -81,7 +98,7 @@ def add_scenarios(found: Findings, section: Section) -> None:
         )
 
 
-def _slopes_figure(found: Findings, observed: np.ndarray, predicted: np.ndarray) -> Figure:
+def _slopes_figure(found: Findings, observed: NDArray, predicted: NDArray) -> Figure:
     figure, (panel,) = panels(1, 3.2)
     reach = 1.1 * np.quantile(np.abs([observed, predicted]), 0.98) or 1
     panel.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
