@@ -12,6 +12,7 @@ rule predict_block:
         block="{study}/work/blocks/{scenario}/{model}/{cells}.joblib",
     log:
         "{study}/work/logs/predict_block/{scenario}/{model}/{cells}.log",
+    priority: 1
     conda:
         "../../envs/models.yaml"
     threads: 1
@@ -62,6 +63,7 @@ rule assemble_map:
         netcdf="{study}/maps/{model}.nc",
     log:
         "{study}/work/logs/assemble_map/{model}.log",
+    priority: 1
     conda:
         "../../envs/geo.yaml"
     threads: 1

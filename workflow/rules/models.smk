@@ -1,5 +1,5 @@
 # The training table, each model fitted to all of it, and what drives the first.
-# Long jobs have a priority, so that short ones fill the cores at the end.
+# Long jobs and what they wait for have a priority, so that short ones fill the cores at the end.
 
 
 checkpoint match_predictors:
@@ -36,7 +36,7 @@ rule fit_model:
         details="{study}/work/models/{model}.json",
     log:
         "{study}/work/logs/fit_model/{model}.log",
-    priority: 2
+    priority: 3
     conda:
         "../../envs/models.yaml"
     threads: threads_to_fit
@@ -59,6 +59,7 @@ rule describe_model:
         details="{study}/models/{model}.json",
     log:
         "{study}/work/logs/describe_model/{model}.log",
+    priority: 3
     localrule: True
     conda:
         "../../envs/tables.yaml"
@@ -82,7 +83,7 @@ rule explain_model:
         applicability="{study}/work/applicability.joblib",
     log:
         "{study}/work/logs/explain_model.log",
-    priority: 1
+    priority: 2
     conda:
         "../../envs/models.yaml"
     threads: 1

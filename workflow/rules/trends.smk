@@ -11,7 +11,7 @@ rule resample_stations:
         halves="{study}/work/halves/{model}.joblib",
     log:
         "{study}/work/logs/resample_stations/{model}.log",
-    priority: 1
+    priority: 2
     conda:
         "../../envs/models.yaml"
     threads: threads_to_resample

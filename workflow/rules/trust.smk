@@ -33,6 +33,7 @@ rule measure_dissimilarity:
         block="{study}/work/dissimilarity/{scenario}/{cells}.joblib",
     log:
         "{study}/work/logs/measure_dissimilarity/{scenario}/{cells}.log",
+    priority: 1
     conda:
         "../../envs/models.yaml"
     threads: 1

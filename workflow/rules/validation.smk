@@ -83,7 +83,7 @@ rule validate_model:
         predictions="{study}/work/validation/{model}/{scheme}-{repeat}.parquet",
     log:
         "{study}/work/logs/validate_model/{model}/{scheme}-{repeat}.log",
-    priority: 1
+    priority: 2
     conda:
         "../../envs/models.yaml"
     threads: threads_to_fit
