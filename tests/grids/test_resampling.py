@@ -220,3 +220,35 @@ def test_weights_along_the_axes_are_gdals(method, size):
     clear = (abs(x - west) > 1.5 + size) & (abs(y - south) > 1.5 + size) | (method == "bilinear")
     np.testing.assert_allclose(ours[:, clear], gdals[:, clear], atol=1e-4)
     assert ours[:, clear].any()
+
+
+@pytest.mark.parametrize("method", ["average", "bilinear", "nearest"])
+@pytest.mark.parametrize("west", [-180, 0])
+@pytest.mark.parametrize(
+    ("crs", "bounds", "size"),
+    [
+        ("EPSG:3832", (0, -3e6, 6e6, 3e6), 2e5),
+        ("EPSG:3338", (-2.2e6, 4e5, 1.5e6, 2.4e6), 1e5),
+        ("EPSG:3031", (-3.1e6, -3e6, 2.9e6, 3e6), 2e5),
+        ("EPSG:4269", (170, 50, -170, 60), 1),
+    ],
+    ids=["pacific", "alaska", "south pole", "another datum"],
+)
+def test_a_grid_in_another_crs_crosses_the_date_line(tmp_path, crs, bounds, size, west, method):
+    def truth(lon, lat):
+        return 100 * np.cos(np.radians(lat)) * np.cos(np.radians(lon - 45))
+
+    lon, lat = np.meshgrid(west + np.arange(0.25, 360, 0.5), np.arange(89.75, -90, -0.5))
+    path = geotiff(tmp_path / "a.tif", truth(lon, lat), west, 90, 0.5)
+    grid = grid_of(bounds, size, crs=crs)
+    layer = layer_of(path, grid, resample=method, fill="none")
+    np.testing.assert_allclose(layer.values[:, 0], truth(grid.lon, grid.lat), atol=1.5)
+    assert len(grid_of(bounds, size, crs=crs, mask=path)) == len(grid)
+
+
+def test_a_world_map_has_no_cells_off_the_earth(tmp_path):
+    """Mollweide's is an ellipse, of equal areas."""
+    grid = grid_of((-18.5e6, -9.5e6, 18.5e6, 9.5e6), 5e5, crs="ESRI:54009")
+    assert len(grid) * 500**2 == pytest.approx(510e6, rel=0.01)
+    values = layer_of(world(tmp_path / "a.nc"), grid).values[:, 0]
+    assert np.quantile(abs(values - field(grid.lat, grid.lon)), 0.9) < 0.5

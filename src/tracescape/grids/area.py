@@ -3,7 +3,7 @@
 import numpy as np
 
 from tracescape.errors import UserError
-from tracescape.grids.geometry import make_frame, make_grid, parse_crs
+from tracescape.grids.geometry import make_frame, make_grid, on_the_earth, parse_crs
 from tracescape.grids.grid import Frame, Grid
 from tracescape.grids.opening import open_raster
 from tracescape.grids.resample import resample
@@ -29,7 +29,10 @@ def study_frame(settings: GridSettings) -> Frame:
 
 def study_grid(settings: GridSettings) -> Grid:
     frame = study_frame(settings)
-    cells = _unmasked(settings.mask, frame) if settings.mask else np.arange(np.prod(frame.shape))
+    cells = on_the_earth(frame, np.arange(np.prod(frame.shape)))
+    if not len(cells):
+        raise UserError("`grid.bounds` lie off the Earth. They are in the unit of `grid.crs`.")
+    cells = _unmasked(settings.mask, frame, cells) if settings.mask else cells
     if not len(cells):
         raise UserError(
             "`grid.mask` leaves no cell. Check that it overlaps the grid, and its `crs`."
@@ -58,7 +61,7 @@ def _stated(settings: GridSettings) -> Frame:
     return make_frame(settings.crs, west, south + rows * size, size, size, (rows, columns))
 
 
-def _unmasked(mask: GeoFile, frame: Frame) -> np.ndarray:
+def _unmasked(mask: GeoFile, frame: Frame, cells: np.ndarray) -> np.ndarray:
     if mask.holds_polygons():
         from tracescape.grids.polygons import (
             cells_inside,
@@ -66,10 +69,9 @@ def _unmasked(mask: GeoFile, frame: Frame) -> np.ndarray:
         )  # geopandas is slow to import
 
         layer = mask.variable[0] if mask.variable else None
-        return np.flatnonzero(
-            cells_inside(read_polygons(mask.files(), frame, mask.crs, layer), frame)
-        )
-    everywhere = make_grid(frame, np.arange(np.prod(frame.shape)))
+        inside = cells_inside(read_polygons(mask.files(), frame, mask.crs, layer), frame)
+        return cells[inside.ravel()[cells]]
+    everywhere = make_grid(frame, cells)
     raster, seen = open_raster(mask, first_layer=True), set()
 
     def validity(values: np.ndarray, frame: Frame) -> np.ndarray:
@@ -83,4 +85,4 @@ def _unmasked(mask: GeoFile, frame: Frame) -> np.ndarray:
             f"{raster.label} holds 0 and 1, and a mask keeps every cell that has a value. Set "
             "`nodata: 0` (or 1) for the cells to leave out, or `nodata: .nan` to keep both."
         )
-    return np.flatnonzero(valid_share[:, 0] >= 0.499)
+    return cells[valid_share[:, 0] >= 0.499]

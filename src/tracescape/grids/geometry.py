@@ -52,6 +52,18 @@ def centres(frame: Frame, cells: NDArray, crs: str = WGS84) -> tuple[NDArray, ND
     return (x, y) if same_crs(frame.crs, crs) else transformer(frame.crs, crs).transform(x, y)
 
 
+def on_the_earth(frame: Frame, cells: NDArray) -> NDArray:
+    """Without those that lie outside the outline of a world map, such as Mollweide's corners."""
+
+    def is_real(some: NDArray) -> NDArray:
+        x, _ = transformer(WGS84, frame.crs).transform(*centres(frame, some))
+        return np.abs(x - frame.x[some % frame.shape[1]]) < frame.dx
+
+    rows, columns = frame.shape
+    corners = np.array([0, columns - 1, (rows - 1) * columns, rows * columns - 1])
+    return cells if frame.geographic or is_real(corners).all() else cells[is_real(cells)]
+
+
 def cell_areas(frame: Frame) -> NDArray[np.float64]:
     """km² on the ground, in an array that broadcasts to the frame's shape."""
     if frame.geographic:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.grids.axis_weights import along_axes, kernel_scale
+from tracescape.grids.date_line import clear_of_seam
 from tracescape.grids.geometry import WGS84, bounds_in, cell_areas, same_crs, transformer
 from tracescape.grids.grid import Frame, Grid
 from tracescape.grids.raster import Raster
@@ -21,6 +22,7 @@ Prepare = Callable[[NDArray, Frame], NDArray]
 
 @dataclass(frozen=True)
 class Tile:
+    raster: Raster
     source: Frame
     target: Frame
     positions: NDArray  # of its valid cells among the grid's
@@ -41,21 +43,18 @@ def resample(
 
     With `blank_as` they count as that number in a cell that has any value; zero keeps totals.
     """
-    if raster.frame.geographic:
-        west, _, east, _ = bounds_in(grid, raster.frame.crs)
-        raster = raster.nearest_turn(float(np.nan_to_num((west + east) / 2, posinf=0, neginf=0)))
     result = np.full((len(grid), len(groups)), np.nan, np.float32)
     options = _kernel_scales(raster.frame, grid) if method == "bilinear" else {}
     # Where a cell reaches past the raster's edge, that part must count as blank.
     padded = method == "average" and blank_as is not None
-    for tile in _tiles(raster, grid, np.arange(len(grid)), padded):
+    for tile in (t for part in clear_of_seam(raster, grid) for t in _tiles(*part, grid, padded)):
         source = tile.source
         most = max(
             1, _VALUES_AT_ONCE // int(max(np.prod(source.shape), np.prod(tile.target.shape)))
         )
         for first in range(0, len(groups), most):
             batch = groups[first : first + most]
-            values = _group_means(raster, batch, tile, prepare, most)
+            values = _group_means(batch, tile, prepare, most)
             warped = _warp(values, source, tile.target, method, blank_as, options)
             picked = warped.reshape(len(batch), -1)[:, tile.cells]
             result[tile.positions, first : first + len(batch)] = picked.T
@@ -87,7 +86,7 @@ def _kernel_scales(source: Frame, grid: Grid) -> dict[str, float]:
     return {f"{axis}SCALE": kernel_scale(s) for axis, s in zip("XY", scales, strict=True)}
 
 
-def _tiles(raster: Raster, grid: Grid, positions: NDArray, padded: bool) -> Iterator[Tile]:
+def _tiles(raster: Raster, positions: NDArray, grid: Grid, padded: bool) -> Iterator[Tile]:
     """Halve the valid cells until the part of the raster under them fits in memory."""
     row, column = np.divmod(grid.cells[positions], grid.shape[1])
     rows, columns = range(row.min(), row.max() + 1), range(column.min(), column.max() + 1)
@@ -97,21 +96,24 @@ def _tiles(raster: Raster, grid: Grid, positions: NDArray, padded: bool) -> Iter
     if size > _VALUES_AT_ONCE and len(positions) > 1:
         along, span = (row, rows) if len(rows) >= len(columns) else (column, columns)
         first_half = along < span[len(span) // 2]
-        yield from _tiles(raster, grid, positions[first_half], padded)
-        yield from _tiles(raster, grid, positions[~first_half], padded)
+        yield from _tiles(raster, positions[first_half], grid, padded)
+        yield from _tiles(raster, positions[~first_half], grid, padded)
     elif len(under[0]) and len(under[1]):
         cells = (row - rows.start) * len(columns) + column - columns.start
-        yield Tile(raster.frame.window(*under), target, positions, cells, *under)
+        yield Tile(raster, raster.frame.window(*under), target, positions, cells, *under)
 
 
 def _window_under(source: Frame, target: Frame, padded: bool) -> tuple[range, range]:
     """The source's rows and columns that a target needs: just those, where the cells coincide."""
     west, south, east, north = bounds_in(target, source.crs)
+    is_warped = not same_crs(source.crs, target.crs)
+    if source.geographic and is_warped and not -180 <= west < east <= 180:
+        west, east = -180, 180  # the tile's rectangle reaches round the back
     if not np.isfinite([west, south, east, north]).all():
         return range(source.shape[0]), range(source.shape[1])
     down = (source.north - np.array([north, south])) / source.dy
     across = (np.array([west, east]) - source.west) / source.dx
-    coincide = same_crs(source.crs, target.crs) and all(
+    coincide = not is_warped and all(
         np.abs(edges - edges[0].round() - [0, count]).max() < _LEAST_WEIGHT
         for edges, count in zip((down, across), target.shape, strict=True)
     )
@@ -130,14 +132,12 @@ def _clipped(span: range, size: int, beyond: int) -> range:
     return range(max(span.start, -beyond), min(span.stop, size + beyond))
 
 
-def _group_means(
-    raster: Raster, groups: Sequence[NDArray], tile: Tile, prepare: Prepare, most: int
-) -> NDArray:
+def _group_means(groups: Sequence[NDArray], tile: Tile, prepare: Prepare, most: int) -> NDArray:
     def read(steps: NDArray) -> Iterator[NDArray]:
         for run in np.split(steps, np.flatnonzero(np.diff(steps) != 1) + 1):
             for first in range(run[0], run[-1] + 1, most):
                 span = slice(first, min(first + most, run[-1] + 1))
-                yield prepare(raster.read(span, tile.rows, tile.columns), tile.source)
+                yield prepare(tile.raster.read(span, tile.rows, tile.columns), tile.source)
 
     if all(len(group) == 1 for group in groups):
         runs = list(read(np.concatenate(groups)))
