@@ -132,6 +132,7 @@ def _predict(options: argparse.Namespace) -> None:
 def _check(options: argparse.Namespace) -> None:
     from tracescape.check import problems_in
 
+    sys.unraisablehook = lambda _: None  # Arrow prints a traceback for some rows that we explain
     if problems := problems_in(options.study):
         raise UserError("\n".join([f"{options.study.name} has problems.", *problems]))
     print(f"{options.study.name}: no problem in the settings or the inputs' headers.")

@@ -17,6 +17,7 @@ from tracescape import unpacking
 from tracescape.errors import UserError
 from tracescape.grids import netcdf_file
 from tracescape.grids.calendar import dates_in_names
+from tracescape.grids.netcdf_length import least_length
 from tracescape.study.time import Time
 
 GRID = grid_of((0, 0, 2, 2))
@@ -240,7 +241,7 @@ def test_damaged_and_oversized_archives_are_named(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("kind", "steps"), [("f4", 1), ("f4", None), ("i2", None)])
 def test_a_classic_file_that_lacks_its_last_four_bytes(tmp_path, form, kind, steps):
     with netCDF4.Dataset(path := tmp_path / "a.nc", "w", format=f"NETCDF3_{form}") as file:
-        file.setncatts({"title": "Zürich", "latin": b"\xb5\xb5\xb5", "none": "", "n": [1.0, 2.0]})
+        file.setncatts({"title": "Zürich", "latin": b"\xb5\xb5\xb5", "n": [1.0, 2.0]})
         for name, size in {"lat": 3, "lon": 3, "time": steps}.items():
             file.createDimension(name, size)
             file.createVariable(name, "f8", (name,))[:] = np.arange(size or 1) + 0.5
@@ -249,6 +250,16 @@ def test_a_classic_file_that_lacks_its_last_four_bytes(tmp_path, form, kind, ste
     (cut := tmp_path / "cut.nc").write_bytes(path.read_bytes()[:-4])
     with pytest.raises(UserError, match=r"cut\.nc cannot be read"):
         values_of(cut)
+
+
+def test_a_classic_file_with_a_text_of_no_length_is_whole(tmp_path):
+    """Python writes an empty text as one byte, so this one is cut down by hand."""
+    with netCDF4.Dataset(path := tmp_path / "a.nc", "w", format="NETCDF3_CLASSIC") as file:
+        file.note = "ABCD"
+    path.write_bytes(path.read_bytes()[:60].replace(b"\0\0\0\4ABCD", bytes(4)) + bytes(99))
+    with netCDF4.Dataset(path) as file:
+        # The magic number and records, three lists' headings, and the name, type and length.
+        assert (file.note, least_length(file)) == ("", 8 + 3 * 8 + 16 - 3)
 
 
 def test_an_oversized_gzip_is_refused_from_its_first_part(tmp_path, monkeypatch):

@@ -97,6 +97,18 @@ def test_racing_stops_a_hopeless_mtry_and_chooses_as_the_whole_grid_does():
     assert min(whole, key=lambda row: row["mae"]) in raced
 
 
+def test_intelex_scores_each_node_size_and_ranks_predictors_as_scikit_learn_does():
+    pytest.importorskip("sklearnex")
+    (x, y), (new_x, new_y) = friedman(800), friedman(800, 1)
+    ours, theirs = (
+        grow_forests(x, y, range(50), 2, [2, 40], 7, 1, g) for g in ("intelex", "sklearn")
+    )
+    for one, other in zip(ours, theirs, strict=True):
+        errors = [np.std(forest.totals(new_x) / 50 - new_y) for forest in (one, other)]
+        assert errors[0] == pytest.approx(errors[1], rel=0.2)
+        np.testing.assert_allclose(*(f.gains / f.gains.sum() for f in (one, other)), atol=0.05)
+
+
 def test_intelex_is_refused_where_rows_out_of_bag_are_needed():
     with pytest.raises(ValueError, match="set `tune: station`"):
         ForestSettings(type="rfsp", grower="intelex")

@@ -182,3 +182,17 @@ def test_headers_stay_text_in_a_spreadsheet(tmp_path):
 def test_the_values_settle_the_thousands_of_another_column(read):
     text = f'{HEADER},flow\na,2020-01-01,1,1,0.5,"3,000"\na,2020-01-02,1,1,2.5,1000\n'
     assert read(text, columns={"weight": "flow"}) == ([1], {})
+
+
+def test_a_grade_is_excluded_in_any_script(read):
+    text = f"{HEADER},grade\na,2020-01-01,1,1,1,Good\nb,2020-01-01,1,1,2,ŞÜPHELİ\nc,2020-01-01,1,1,3,ΚΑΚΟΣ\n"
+    assert read(text, columns={"quality": "grade"}, exclude_quality=["ŞÜPHELİ", "ΚΑΚΟΣ"])[0] == [1]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_excels_other_encodings_are_named_even_in_a_ragged_row(tmp_path, encoding):
+    text = f"{HEADER}\r\na,2020-01-01,1,1,1\r\nZürich,2020-01-01,1,1,2,x\r\n".replace(",", "\t")
+    (path := tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    with pytest.raises(UserError, match="Set `encoding`"):
+        observe({"path": path, "unit": "mg/L as N"})

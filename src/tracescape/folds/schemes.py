@@ -16,9 +16,7 @@ def assign_folds(samples: Samples, scheme: str, folds: int, seed: int) -> NDArra
     groups = np.arange(len(samples)) if scheme == "random" else samples.site
     _, group = np.unique(groups, return_inverse=True)
     if group.max() == 0:
-        raise UserError(
-            "Too few stations lie in different cells to hold any out. A map needs at least five."
-        )
+        raise UserError("Too few stations lie in different cells to hold any out.")
     if scheme == "cluster":
         return _clusters(samples, folds, seed)
     return np.random.default_rng(seed).permutation(group.max() + 1)[group] % folds

@@ -5,13 +5,17 @@ import numpy as np
 
 
 def least_length(file: netCDF4.Dataset) -> int:
-    """The header and the values, as the format's specification lays them out."""
+    """The header and the values, as the format's specification lays them out.
+
+    A text's closing zero is not seen, so this may fall a few bytes short.
+    """
     count = 8 if file.data_model == "NETCDF3_64BIT_DATA" else 4  # bytes of any length or number
     offset = 4 if file.data_model == "NETCDF3_CLASSIC" else 8
     heading = 4 + count  # of a list
 
     def counted(content: object) -> int:
-        size = len(content.encode()) if isinstance(content, str) else np.asarray(content).nbytes
+        content = content.encode() if isinstance(content, str) else content
+        size = len(content) if isinstance(content, bytes) else np.asarray(content).nbytes
         return count + _padded(size)
 
     def attributes(owner: netCDF4.Dataset | netCDF4.Variable) -> int:

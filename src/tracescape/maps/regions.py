@@ -63,6 +63,7 @@ def hotspots(mean: NDArray, inside: NDArray, grid: Grid, regions: list[Zone]) ->
         "peak_lon",
     ]
     table = pd.DataFrame(rows, columns=columns).sort_values("mean", ascending=False, kind="stable")
+    table.loc[table.peak_lon > 180, "peak_lon"] -= 360
     table.insert(0, "rank", np.arange(len(table)) + 1)
     return table
 

@@ -34,6 +34,9 @@ def grow_forests(
     grower: Grower = "sklearn",
 ) -> list[Forest]:
     """A forest for each node size: the larger sizes cut the same trees shorter."""
+    if grower == "intelex" and node_sizes[1:]:  # only its leaves have values, so it cannot be cut
+        sizes = ([size] for size in node_sizes)
+        return [grow_forests(x, y, trees, mtry, one, seed, threads, grower)[0] for one in sizes]
     x, y = np.asfortranarray(x, np.float32), np.array(y, float)
     shape = {"max_features": mtry, "min_samples_split": max(min(node_sizes), 2)}
     grow = _by_intelex if grower == "intelex" else _by_sklearn
@@ -41,7 +44,7 @@ def grow_forests(
     for batch in chunks(len(trees), _BATCH):
         grown = grow(x, y, trees[batch], shape, seed, threads)
         forests = [
-            forest + pack_trees(grown, size)
+            forest + pack_trees(grown, size if node_sizes[1:] else 2)
             for forest, size in zip(forests, node_sizes, strict=True)
         ]
     return forests

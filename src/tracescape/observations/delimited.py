@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO
@@ -90,6 +91,7 @@ def stream_batches(
             if "UTF8" in str(error):
                 raise UnicodeDecodeError("utf-8", b"", 0, 0, "") from None
             _refuse_open_quotes(part, delimiter, encoding, width)
+            deque(split_lines(part, delimiter, encoding), 0)  # Arrow hides a ragged row's encoding
             raise OSError(error) from None
     last = max([last, *ragged])
     if tally.line_ends + tally.last_line_is_open > last:

@@ -60,7 +60,7 @@ class Table:
         return results.take(column.codes)
 
     def is_one_of(self, role: str, words: Iterable[str]) -> NDArray[np.bool_]:
-        lowered = [word.strip().lower() for word in words]
+        lowered = pd.Series(list(words), dtype="str").str.strip().str.lower()
         return self.each(role, lambda texts: texts.str.lower().isin(lowered))
 
     def numbers(self, role: str, refuse: Callable[[NDArray], None] | None = None) -> NDArray:
@@ -189,6 +189,8 @@ def _find(part: Part, settings: TableFile, wanted: Wanted, tried: list) -> Found
             if delimiter != DELIMITERS[0] and all(len(row) < 2 for row in rows):
                 continue  # the text has no such delimiter
         if header := find_header(rows, wanted, part.label):
+            if any("\0" in name.strip("\0") for name in header.names):
+                raise UnicodeError  # UTF-16
             encoding = _encoding(settings.encoding or wanted.encoding_of(header.names))
             return Found(part, header, delimiter, encoding)
         tried += [(part.label, row) for row in rows if delimiter != " " or not tried]

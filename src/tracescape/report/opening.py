@@ -1,11 +1,15 @@
 """The report's first sentences: what was mapped, how wrong it may be, and what to beware of."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from tracescape.folds.matching import FAR_METRES
 from tracescape.grids.zones import whole_area
 from tracescape.report.findings import Findings
 from tracescape.report.parts import shown
+
+_FEW_STATIONS = 20
 
 
 def headline(found: Findings) -> list[str]:
@@ -31,6 +35,8 @@ def headline(found: Findings) -> list[str]:
                 f"At stations that the model {study.first_model} has not seen, its AUC is "
                 f"{found.score('station', 'auc'):.2f}, where 0.5 is chance and 1 is perfect."
             )
+    elif found.observations.value.nunique() == 1:
+        sentences.append("All values are equal, so the map is flat.")
     elif "station" in found.schemes:
         scale = "original" if target.transform == "none" else target.transform
         named = {"original": "", "log": " on the log scale", "boxcox": " on the Box-Cox scale"}[
@@ -65,6 +71,15 @@ def headline(found: Findings) -> list[str]:
     return sentences
 
 
+def _of_scores(found: Findings, scheme: str) -> Iterator[str]:
+    r2 = found.score(scheme, "r2", found.study.target.transform.replace("none", "original"))
+    if r2 < 0.2:
+        how = "worse" if r2 < 0 else "little better"
+        yield f"At unseen stations the model does {how} than one mean for all."
+    if (coverage := found.score(scheme, "coverage")) < 0.8:
+        yield f"The 90% intervals are too narrow: at unseen stations they hold {coverage:.0%}."
+
+
 def cautions(found: Findings) -> list[str]:
     study, notes = found.study, []
     if (outside := 1 - whole_area(found.grid).mean(found.inside)) > 0.05:
@@ -79,8 +94,12 @@ def cautions(found: Findings) -> list[str]:
     elif study.target.threshold is not None:
         if found.score(scheme, "auc") < 0.65:
             notes.append("At unseen stations the model does little better than chance.")
-    elif found.score(scheme, "r2", study.target.transform.replace("none", "original")) < 0.2:
-        notes.append("At unseen stations the model does little better than one mean for all.")
+    else:
+        notes += _of_scores(found, scheme)
+    if len(found.stations) < _FEW_STATIONS:
+        notes.append(
+            f"With only {len(found.stations)} stations, the scores and intervals are uncertain too."
+        )
     if scheme and found.is_nearer_than_map(scheme):
         notes.append(
             "The map's cells lie farther from a station than the held-out stations did, so the "

@@ -59,7 +59,7 @@ def maps(found: Findings) -> Section:
             map_figures.change_maps(found),
             f"The change from {span_label(spans[0])} to {span_label(spans[1])}.",
         )
-    by_year = bool(study.time) and not found.repeats_yearly
+    by_year = len(summary.years) > 1 and not found.repeats_yearly
     if by_year or np.ptp(found.grid.lat) > 5:
         section.figure(
             charts.profile_and_series(found, by_year),
