@@ -5,9 +5,9 @@ import json
 import subprocess
 import sys
 from collections.abc import Sequence
-from importlib import metadata
 from pathlib import Path
 
+from tracescape import __version__
 from tracescape.bundle import BUNDLE, RECIPES, TARGETS
 from tracescape.errors import UserError, printable
 
@@ -33,7 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tracescape", description="From measurements at stations to validated maps and trends."
     )
-    parser.add_argument("--version", action="version", version=metadata.version("tracescape"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser(
         "run", help="run a study", epilog="Arguments after -- go to Snakemake."

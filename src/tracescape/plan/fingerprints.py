@@ -116,7 +116,7 @@ def _imports(file: Path) -> tuple[list[Path], set[str]]:
             continue
         base = PACKAGE.joinpath(*rest)
         candidates = [
-            base.with_suffix(".py"),
+            base.with_suffix(".py") if rest or "__version__" not in names else base / "__init__.py",
             *(base / f"{name}.py" for name in re.findall(r"\w+", names)),
         ]
         own += [path for path in candidates if path.is_file()]

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from tracescape import __version__
 from tracescape.plan.fingerprints import package_digest
 from tracescape.plan.housekeeping import FORMAT_VERSION, write_json
 from tracescape.plan.inputs import file_sections
@@ -55,12 +56,12 @@ def publish(folder: Path, conda_envs: Mapping[str, Path]) -> None:
 
 
 def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
+    versions = {"python": platform.python_version(), "tracescape": __version__}
     try:
         required = metadata.requires("tracescape") or []
     except metadata.PackageNotFoundError:  # a checkout that plain Snakemake runs
         required = ["snakemake"]
-    for name in ["tracescape", *(re.split(r"[^\w.-]", r)[0] for r in required if "extra" not in r)]:
+    for name in (re.split(r"[^\w.-]", r)[0] for r in required if not re.search("extra == .dev", r)):
         for installed in metadata.distributions(name=name):
             versions.setdefault(name, installed.version)
     return versions

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tracescape import __version__
 from tracescape.report.style import as_files
 
 _TEXT_COLUMNS = (
@@ -105,4 +105,4 @@ def listed(items: Iterable[str]) -> str:
 
 
 def made_with(seed: int) -> str:
-    return f"The analysis used Tracescape {metadata.version('tracescape')}, with seed {seed}."
+    return f"The analysis used Tracescape {__version__}, with seed {seed}."
