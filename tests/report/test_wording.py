@@ -36,7 +36,7 @@ def test_trends_far_from_any_station_are_called_untested():
         map_scheme="station",
         grid=grid_of((0, 0, 10, 1)),
         stations=pd.DataFrame({"lat": [0.5], "lon": [0.5]}),
-        table=lambda name: pd.DataFrame({"scheme": ["station"], "p90_km": [300]}),
+        distances=pd.DataFrame({"p90_km": [300]}, index=["station"]),
     )
     assert "70% lies over 300 km" in untested_trends(found, np.ones(10))
     assert untested_trends(found, np.arange(10) < 3) == ""

@@ -92,16 +92,19 @@ def of_predictors(wanted):
     return "|".join(patterns) or "(?!)"
 
 
+def size_so_far(name):
+    """The last plan, or an empty one. Threads are asked for before the checkpoint is reached."""
+    path = Path(name, "work", "plan.json")
+    return Plan.read(path) if path.exists() else Plan(cells=0, rows=0, years={})
+
+
 def threads_to_fit(wildcards):
     """Small studies do better with several jobs side by side."""
-    plan, study = Path(wildcards.study, "work", "plan.json"), RUN.studies[wildcards.study]
-    model = study.models[wildcards.model]
+    model = RUN.studies[wildcards.study].models[wildcards.model]
     least = {ForestSettings: 15_000, AutoSettings: 150_000}.get(type(model))
-    in_parallel = least and not model.per_period and plan.exists()
-    return 8 if in_parallel and Plan.read(plan).rows > least else 1
+    return 8 if least and not model.per_period and size_so_far(wildcards.study).rows > least else 1
 
 
 def threads_to_resample(wildcards):
-    plan, study = Path(wildcards.study, "work", "plan.json"), RUN.studies[wildcards.study]
-    is_large = plan.exists() and Plan.read(plan).cells * len(study.time) > 20_000_000
-    return 4 if is_large else threads_to_fit(wildcards)
+    values = size_so_far(wildcards.study).cells * len(RUN.studies[wildcards.study].time)
+    return 4 if values > 20_000_000 else threads_to_fit(wildcards)

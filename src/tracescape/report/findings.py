@@ -16,7 +16,9 @@ from tracescape.grids.geometry import parse_crs
 from tracescape.grids.grid import Grid
 from tracescape.grids.layer import Layer
 from tracescape.grids.zones import Zones
+from tracescape.maps.cube import VALUES_AT_ONCE
 from tracescape.maps.summaries import Summary
+from tracescape.parallel import chunks
 from tracescape.report.parts import read_result
 from tracescape.study.study import Study
 from tracescape.study.time import span_label
@@ -69,7 +71,8 @@ class Findings:
         """Each layer's mean over time by cell, and the share of its values that are blank."""
         found = {}
         for layer in self.layers:
-            parts = np.array_split(layer.values, 1 + layer.values.size // 2**22)
+            cells, steps = layer.values.shape
+            parts = (layer.values[some] for some in chunks(cells, VALUES_AT_ONCE // steps))
             sums, counts = np.hstack([(np.nansum(p, 1), (~np.isnan(p)).sum(1)) for p in parts])
             store.release(layer.values)
             blank = 1 - counts.sum() / layer.values.size
@@ -102,6 +105,11 @@ class Findings:
     @cached_property
     def metrics(self) -> pd.DataFrame:
         return self.table("validation/metrics")
+
+    @cached_property
+    def distances(self) -> pd.DataFrame:
+        """To the nearest training station, by scheme and for the map."""
+        return self.table("validation/distances").set_index("scheme")
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -162,13 +170,11 @@ class Findings:
         """The scheme whose distances are most like the map's."""
         if not self.schemes:
             return None
-        return next(
-            iter(self.table("validation/distances").query("describes_map == 1").scheme), None
-        )
+        return next(iter(self.distances.query("describes_map == 1").index), None)
 
     def is_nearer_than_map(self, scheme: str) -> bool:
         """Whether its held-out stations lie much nearer to training than the map's cells do."""
-        median = self.table("validation/distances").set_index("scheme").median_km
+        median = self.distances.median_km
         return bool(scheme in median and median["map"] > 1.5 * median[scheme])
 
     @cached_property

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
+from tracescape.grids.grid import Grid
 from tracescape.report.findings import Findings
 from tracescape.report.style import GREY, WIDTH, panels, plain_log_ticks
 
@@ -60,7 +61,7 @@ def draw_map(
         _hatch(axes, found)
     axes.add_collection(LineCollection(found.outlines, colors="#222222", linewidths=0.3, alpha=0.6))
     west, east, south, north = _extent(found)
-    axes.set(xlim=(west, east), ylim=(south, north), aspect=_aspect(found))
+    axes.set(xlim=(west, east), ylim=(south, north), aspect=aspect(found.grid))
     _label_axes(axes, found)
     if label:
         width = 0.035 * _shape(found)
@@ -270,9 +271,10 @@ def _extent(found: Findings) -> tuple[float, float, float, float]:
 def _shape(found: Findings) -> float:
     """The drawn map's height over its width."""
     west, east, south, north = _extent(found)
-    return (north - south) / (east - west) * _aspect(found)
+    return (north - south) / (east - west) * aspect(found.grid)
 
 
-def _aspect(found: Findings) -> float:
-    _, _, south, north = _extent(found)
-    return 1 / max(np.cos(np.radians((south + north) / 2)), 0.3) if found.grid.geographic else 1.0
+def aspect(grid: Grid) -> float:
+    """How much longer a unit of y is drawn than one of x, as in the middle of the area."""
+    middle = np.radians((grid.lat.min() + grid.lat.max()) / 2)
+    return 1 / max(np.cos(middle), 0.3) if grid.geographic else 1.0

@@ -26,7 +26,7 @@ def add_distances(found: Findings, section: Section) -> None:
         "mismatch_km": "mismatch (km)",
     }
     section.table(
-        found.table("validation/distances")[["scheme", *names]].rename(columns=names),
+        found.distances[list(names)].rename(columns=names).reset_index(),
         "Distances to the nearest training station. The mismatch is the Wasserstein distance from "
         "the map's.",
     )
@@ -76,7 +76,7 @@ def untested_trends(found: Findings, significant: NDArray) -> str:
     if not (found.map_scheme and significant.any()):
         return ""
     grid, stations = found.grid, found.stations
-    tried = found.table("validation/distances").set_index("scheme").p90_km[found.map_scheme]
+    tried = found.distances.p90_km[found.map_scheme]
     km = nearest_km(to_xyz(stations.lat, stations.lon), to_xyz(grid.lat, grid.lon))
     share = np.average(km > tried, weights=significant * grid.area_km2)
     return (

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from typing import Any
 
 import netCDF4
-import numpy as np
 
 from tracescape.bundle import BUNDLE
 from tracescape.grids.geometry import parse_crs
@@ -14,6 +13,7 @@ from tracescape.grids.grid import Grid
 from tracescape.periods import periods
 from tracescape.plan.results import trend_maps
 from tracescape.report.findings import Findings
+from tracescape.report.map_figures import aspect
 from tracescape.report.packing import pack_integers
 from tracescape.report.thinning import Thinned, pixel_size, thin
 from tracescape.report.viewer_layers import layers_of
@@ -78,7 +78,6 @@ def _thinned(found: Findings, budget: int) -> Thinned:
 
 def _frame(grid: Grid) -> dict[str, Any]:
     """`stretch` is a cell's width over its height, on the ground in the middle of the area."""
-    middle = np.radians((grid.lat.min() + grid.lat.max()) / 2)
     return {
         "shape": grid.shape,
         "west": grid.west,
@@ -87,7 +86,7 @@ def _frame(grid: Grid) -> dict[str, Any]:
         "dy": grid.dy,
         "geographic": grid.geographic,
         "unit": parse_crs(grid.crs).axis_info[0].unit_name.replace("metre", "m"),
-        "stretch": grid.dx / grid.dy * (max(np.cos(middle), 0.3) if grid.geographic else 1),
+        "stretch": grid.dx / grid.dy / aspect(grid),
     }
 
 
