@@ -21,6 +21,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict  # fails on a broken link or anchor
 
 test: lint
 	$(BIN)/python -m compileall -q src  # hundreds of jobs import it
