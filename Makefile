@@ -1,18 +1,27 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: install demo lint test test-full bench reference constraints
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+# What a run needs.
+$(RUNNABLE): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,intelex]"
+	$(PIP_INSTALL) --editable .
 	touch $@
 
-demo: install
+# That, and the tools of development.
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP_INSTALL) --editable ".[dev,intelex]"
+	touch $@ $(RUNNABLE)
+
+demo: $(RUNNABLE)
 	$(BIN)/tracescape demo --cores $(CORES)
 
 lint: install

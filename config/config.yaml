@@ -4,9 +4,11 @@ studies: []
 # Each study's results go to a folder of its name under this one.
 results: results
 
-# Without a study, these recipes run on synthetic files. The sections here replace the recipes' own,
-# so that the demo takes minutes. `--config recipes=NAME` runs one of them.
+# Without a study, these recipes run: the first on real data, and the others on synthetic files. The
+# sections here replace the recipes' own, so that the demo takes minutes. `--config recipes=NAME` runs
+# one of them.
 demo:
+  us-sulfate: {}
   stream-nitrogen:
     models:
       rf: {trees: [50, 100], mtry: [6, 8], tune: oob}

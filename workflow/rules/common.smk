@@ -57,7 +57,7 @@ def raw(*sections):
         # Snakemake would take braces in a name for a wildcard.
         supplied = [ancient(str(f)) for own, _ in files for f in own if "{" not in str(f)]
         made = sorted({str(file) for _, made in files for file in made})
-        if not RUN.demos:
+        if wildcards.study not in RUN.synthetic:
             made = [ancient(f) if is_pinned(Path(f).parent) else f for f in made]
         return [RECORDS_STAMP, *supplied, *made]
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tracescape import __version__
-from tracescape.bundle import RECIPES, TARGETS
+from tracescape.bundle import REAL_RECIPE, RECIPES, TARGETS
 from tracescape.core.errors import RunFailedError, UserError, printable, unusable_file
 
 # Each command imports what it needs, so that `--help` answers at once.
@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     check = commands.add_parser("check", help="list a study's problems without running it")
     init = commands.add_parser("init", help="start a study from your own table, or a recipe")
-    demo = commands.add_parser("demo", help="run the recipes on synthetic files")
+    demo = commands.add_parser("demo", help="run a real example, then the synthetic recipes")
     predict = commands.add_parser("predict", help="values at your own places and dates")
     for command in (run, check, predict):
         command.add_argument("study", type=Path, metavar="FILE", help="the study file")
@@ -64,12 +64,12 @@ def _parser() -> argparse.ArgumentParser:
             default="report",
             help="default: report, which is everything",
         )
-    recipes = sorted(path.stem for path in RECIPES.glob("*.yaml"))
+    recipes = _recipes()
     demo.add_argument("--recipe", choices=recipes, help="default: all")
     init.add_argument("folder", type=Path, metavar="DIR")
     start = init.add_mutually_exclusive_group(required=True)
     start.add_argument("--from", dest="table", type=Path, metavar="TABLE", help="of your stations")
-    start.add_argument("--recipe", choices=recipes, help="with synthetic files")
+    start.add_argument("--recipe", choices=recipes, help="with its data")
     init.add_argument("--value", metavar="COLUMN", help="the table's column to map")
     init.add_argument("--unit", help="of that column, such as 'mg/L as N'")
     init.add_argument("--crs", help="of the table's columns x and y")
@@ -83,15 +83,27 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--crs", help="of columns x and y, in place of lat and lon")
     predict.add_argument("--date-order", choices=("dmy", "mdy", "ymd"), help="if it is ambiguous")
     predict.add_argument("--output", type=Path, metavar="CSV", help="default: beside the table")
-    predict.set_defaults(command=_predict, recipe=None)
-    run.set_defaults(command=_run, recipe=None)
-    demo.set_defaults(command=_run, study=None)
+    predict.set_defaults(command=_predict)
+    run.set_defaults(command=_run)
+    demo.set_defaults(command=_demo, study=None)
     check.set_defaults(command=_check)
     init.set_defaults(command=_init)
     return parser
 
 
-def _run(options: argparse.Namespace) -> None:
+def _recipes() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+
+
+def _demo(options: argparse.Namespace) -> None:
+    if options.recipe:
+        _run(options, [options.recipe])
+        return
+    _run(options, [REAL_RECIPE])  # by itself, so that its report can be read while the others run
+    _run(options, [recipe for recipe in _recipes() if recipe != REAL_RECIPE])
+
+
+def _run(options: argparse.Namespace, recipes: Sequence[str] = ()) -> None:
     from tracescape.pipeline.launcher import launch
 
     launch(
@@ -100,7 +112,7 @@ def _run(options: argparse.Namespace) -> None:
         target=options.target,
         cores=options.cores,
         profile=options.profile,
-        recipe=options.recipe,
+        recipes=recipes,
         snakemake_arguments=options.snakemake,
     )
 
@@ -173,7 +185,7 @@ def _init_from_recipe(options: argparse.Namespace) -> None:
     from tracescape.demo.recipes import start_study
 
     study = start_study(options.recipe, options.folder)
-    print(
-        f"Wrote {study}, and synthetic files beside it to replace with your own.\nRun it with: "
-        f"tracescape run {study}"
-    )
+    data = "synthetic files beside it to replace with your own"
+    if options.recipe == REAL_RECIPE:
+        data = "its data beside it"
+    print(f"Wrote {study}, and {data}.\nRun it with: tracescape run {study}")

@@ -1,9 +1,10 @@
-"""Each recipe's synthetic files."""
+"""Each recipe's data, which are synthetic but for one."""
 
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from tracescape.bundle import RECIPES
+from tracescape.bundle import BUNDLE, REAL_RECIPE, RECIPES
 from tracescape.core.errors import UserError
 from tracescape.demo import air_nitrate, groundwater, isoscape, river_loads, stream_nitrogen
 
@@ -29,6 +30,13 @@ def start_study(recipe: str, folder: Path) -> Path:
     for path in (study, folder / "data"):
         if path.exists():
             raise UserError(f"{path} exists already. Choose another folder.")
-    generate(recipe, folder)
-    study.write_bytes((RECIPES / f"{recipe}.yaml").read_bytes())
+    settings = (RECIPES / f"{recipe}.yaml").read_text(encoding="utf-8")
+    if recipe == REAL_RECIPE:
+        (folder / "data").mkdir(parents=True)
+        for file in (BUNDLE / "resources" / recipe).iterdir():
+            shutil.copyfile(file, folder / "data" / file.name)  # without a read-only install's mode
+        settings = settings.replace(f"../../resources/{recipe}/", "data/")
+    else:
+        generate(recipe, folder)
+    study.write_text(settings, encoding="utf-8")
     return study

@@ -27,11 +27,11 @@ def launch(
     target: str = "report",
     cores: int | str = "all",
     profile: str | None = None,
-    recipe: str | None = None,
+    recipes: Sequence[str] = (),
     snakemake_arguments: Sequence[str] = (),
     all_to_stderr: bool = False,
 ) -> None:
-    """Run a study, or without one the demo of a `recipe` or of all.
+    """Run a study, or without one the demo of some `recipes`.
 
     A notebook may not show what a process prints by itself, so `all_to_stderr` passes all of it on.
     """
@@ -41,8 +41,8 @@ def launch(
         "studies": [str(study.expanduser().resolve())] if study else [],
         "results": str(results),
     }
-    if recipe:
-        config["recipes"] = [recipe]
+    if recipes:
+        config["recipes"] = list(recipes)
     command = [sys.executable, "-m", "snakemake", "--quiet", "rules", "--cores", str(cores)]
     command += ["--snakefile", str(BUNDLE / "Snakefile"), "--directory", str(results)]
     command += ["--workflow-profile", str(BUNDLE / "profiles" / "default"), target]

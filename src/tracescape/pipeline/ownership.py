@@ -45,7 +45,7 @@ def _foreign_files(folder: ResultsFolder) -> list[Path]:
         # A run that was stopped at once leaves only its lock.
         foreign += [file for file in path.glob("work/*") if not _is_lock(file)]
     holds_demo = (path / "work" / "logs" / "generate_demo.lock").exists()
-    if folder.name in folder.run.demos and not holds_demo:
+    if folder.name in folder.run.synthetic and not holds_demo:
         foreign += path.glob("synthetic/*")
     return foreign
 

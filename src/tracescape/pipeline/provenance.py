@@ -29,7 +29,7 @@ def plan(run: Run, name: str) -> None:
         "format": FORMAT_VERSION,
         "seed": study.seed,
         "study": to_jsonable_python(study, inf_nan_mode="strings"),
-        "synthetic": name in run.demos,
+        "synthetic": name in run.synthetic,
         "inputs": run.checksums(name) | _downloads(run, name),
         "code": package_digest(),
         "versions": _versions(),

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from tracescape.bundle import BUNDLE, RECIPES
+from tracescape.bundle import BUNDLE, REAL_RECIPE, RECIPES
 from tracescape.core.errors import UserError
 from tracescape.core.settings import file_sections
 from tracescape.pipeline.blocks import VALUES_PER_BLOCK
@@ -34,14 +34,16 @@ class Run:
         self._first_digest = cache(self.digests.of)
         named = config.get("study") or config.get("studies") or []
         files = [named] if isinstance(named, str) else named
-        self.demos = {
-            recipe: load_study(
-                RECIPES / f"{recipe}.yaml", results / recipe / "synthetic", overrides
-            )
+        demos = {
+            recipe: overrides
             for recipe, overrides in ({} if files else config["demo"]).items()
             if recipe in config.get("recipes", [recipe])
         }
-        self.studies: dict[str, Study | LoadStudy] = dict(self.demos)
+        self.synthetic = set(demos) - {REAL_RECIPE}
+        self.studies: dict[str, Study | LoadStudy] = {}
+        for recipe, overrides in demos.items():
+            folder = results / recipe / "synthetic" if recipe in self.synthetic else None
+            self.studies[recipe] = load_study(RECIPES / f"{recipe}.yaml", folder, overrides)
         self.study_files: dict[str, Path] = {}  # a demo has none
         for file in (Path(file).expanduser() for file in files):
             study = load_study(file)
@@ -49,7 +51,8 @@ class Run:
                 raise UserError(f'Two studies are named "{study.name}", and would share a folder.')
             self.studies[study.name] = study
             self.study_files[study.name] = file.resolve()
-        if problems := missing_files([] if self.demos else list(self.studies.values())):
+        real = [study for name, study in self.studies.items() if name not in self.synthetic]
+        if problems := missing_files(real):
             raise UserError("\n".join(problems))
 
     def of_kind(self, kind: str) -> dict[str, Any]:
@@ -80,7 +83,7 @@ class Run:
         """The files that the user supplies, and those that a rule makes."""
         settings = self.section(section, wildcards)
         files = named_files(settings)
-        if self.demos:
+        if wildcards.study in self.synthetic:
             return [], [Path(wildcards.study, "synthetic", "README.txt")] if files else []
         return supplied_files(settings), [file for file in files if not file.is_absolute()]
 
@@ -96,7 +99,7 @@ class Run:
 
     def supplied(self, name: str) -> list[Path]:
         """Every file that the user supplies to a study."""
-        return [] if self.demos else supplied_files(self.studies[name])
+        return [] if name in self.synthetic else supplied_files(self.studies[name])
 
     def checksums(self, name: str) -> dict[str, str]:
         return {str(file): self._first_digest(file) for file in self.supplied(name)}
