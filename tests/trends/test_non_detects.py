@@ -13,30 +13,33 @@ from tracescape.trends.evidence import Evidence
 from tracescape.validation.scoring import score, scoring_scales
 
 
-def test_a_prediction_below_the_limit_is_no_error():
-    rows = pd.DataFrame(
-        {
-            "observed": [0.5, 0.5, 3],
-            "observed_min": [0, 0, 3],
-            "observed_max": [1, 1, 3],
-            "predicted": [0.1, 1.6, 2.7],
-            "lower": [0.05, 1.2, 2],
-            "upper": [0.2, 2, 4],
-        }
-    ).assign(model="m", scheme="station", repeat=1)
-    scales = scoring_scales("none", rows.observed.to_numpy())
-    found = score(rows, Target(name="x", unit="mg/L").outcome, scales).set_index("metric").value
-    assert [found["mae"], found["coverage"]] == pytest.approx([0.3, 2 / 3])
-
-
-def test_held_out_rows_show_what_was_observed():
-    samples = world(0, limits=FALLING_LIMITS)[0]
+@pytest.fixture(scope="module")
+def held_out():
+    """Rows of a world in which two values in three are non-detects, and their true values."""
+    samples = world(0, spread=0.02, limits=2 * FALLING_LIMITS)[0]
+    uncensored = world(0, spread=0.02, limits=0 * FALLING_LIMITS)[0]
     test = samples.site % 2 == 0
-    rows = learner("rf", samples).predict_held_out([(~test, test)], 0, 1)
-    assert np.array_equal(rows.observed, samples.y[test])
-    below = rows[rows.observed_min == 0]
-    assert len(below)
-    assert np.allclose(below.observed_max, FALLING_LIMITS[below.time.dt.year - 2010])
+    rows = learner("rf", samples, transform="log").predict_held_out([(~test, test)], 0, 1)
+    return rows.assign(model="m", scheme="station", repeat=1), samples.y[test], uncensored.y[test]
+
+
+def test_non_detects_neither_flatter_nor_spoil_the_scores(held_out):
+    rows, _, truth = held_out
+    outcome, scales = Target(name="x", unit="mg/L").outcome, scoring_scales("log", truth)
+    found, true = (
+        score(table, outcome, scales).set_index(["scale", "metric"]).value
+        for table in (rows, rows.drop(columns="plausible").assign(observed=truth))
+    )
+    assert found["log", "rmse"] == pytest.approx(true["log", "rmse"], rel=0.1)
+    assert found["log", "r2"] == pytest.approx(true["log", "r2"], abs=0.07)
+    assert found["original", "coverage"] == pytest.approx(true["original", "coverage"], abs=0.05)
+
+
+def test_held_out_rows_show_what_was_observed(held_out):
+    rows, observed, truth = held_out
+    limits = 2 * FALLING_LIMITS[rows.time.dt.year - 2010]
+    assert np.array_equal(rows.observed, observed)
+    assert np.array_equal(rows.plausible < limits, truth < limits)
 
 
 def test_limits_that_fall_through_the_threshold_make_no_trend(tmp_path):

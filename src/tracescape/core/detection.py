@@ -22,12 +22,6 @@ class Detection(NamedTuple):
     log_variance: NDArray
 
     @property
-    def bounds(self) -> tuple[NDArray, NDArray]:
-        """The value with its non-detects at zero, and at their limit."""
-        reach = self.share * self.limit / 2
-        return self.halved - reach, self.halved + reach
-
-    @property
     def allows_regression(self) -> bool:
         return bool(self.below.any() and self.detected.sum() >= _LEAST_DETECTED)
 

@@ -142,10 +142,17 @@ def with_expected_values(samples: Samples, for_logarithms: bool) -> Samples:
 
 
 def with_drawn_values(samples: Samples) -> Samples:
-    """Samples to calibrate intervals on, and never to score against. A model that trains on
-    them still starts from the limits."""
+    """Samples to calibrate intervals on. A model that trains on them still starts from the
+    limits."""
     fit = _where_limits_differ(samples)
     return replace(samples, y=fit.drawn()) if fit else samples
+
+
+def plausible_values(samples: Samples) -> NDArray | None:
+    """To score against, and blank where nothing was below detection. Under one common limit there
+    are none."""
+    fit = _where_limits_differ(samples)
+    return np.where(fit.detection.below > 0, fit.drawn(), np.nan) if fit else None
 
 
 def _where_limits_differ(samples: Samples) -> CensoredFit | None:

@@ -8,7 +8,7 @@ from tracescape.core.target import Exceedance
 from tracescape.report.findings import Findings
 from tracescape.report.parts import Section
 from tracescape.report.style import GREY, panels
-from tracescape.validation.scoring import chance_column
+from tracescape.validation.scoring import chance_column, scored_values
 
 
 def draw_reliability(panel: Axes, chance: pd.Series, reached: pd.Series) -> None:
@@ -44,7 +44,7 @@ def add_chance_scores(found: Findings, section: Section) -> None:
             else f"The AUC is {auc:.2f}. The Brier score is {brier:.3f}, where one chance for all "
             f"would score {share * (1 - share):.3f}, and lower is better.",
         )
-        draw_reliability(panel, rows[name], Exceedance("", "", limit).of(rows.observed))
+        draw_reliability(panel, rows[name], Exceedance("", "", limit).of(scored_values(rows)))
         panel.axline((0, 0), slope=1, color=GREY, linewidth=0.8, zorder=0)
         panel.set(title=words, xlabel="predicted chance", ylabel="share that reached it")
         panel.set_box_aspect(1)

@@ -10,7 +10,7 @@ from tracescape.core.periods import period_year, place_in_year
 from tracescape.core.steps import STEPS, Step, seasons_of
 from tracescape.core.target import Outcome, Values
 from tracescape.grids.zones import Zone
-from tracescape.validation.scoring import BOUNDS, scores_of
+from tracescape.validation.scoring import scored_values, scores_of
 
 _LEAST_SHARE = 0.75  # of a year, for its mean
 _MOST_STATIONS = 2000
@@ -24,7 +24,7 @@ def with_products(
     rows = predictions[(predictions.model == predictions.model.iloc[0]) & ~predictions.outside]
     cell = stations.set_index("station").cell[rows.station].to_numpy()
     keys = ["model", "scheme", "repeat", "outside", "fold", "station", "time"]
-    rows = rows.filter([*keys, "observed", *BOUNDS])
+    rows = rows.filter([*keys, "observed", "plausible"])
     added = [
         rows.assign(model=layer.name, predicted=layer.at(cell, rows.time.to_numpy("datetime64[D]")))
         for layer in products
@@ -45,6 +45,7 @@ def break_down(
     """In the target's unit, for the first repeat. Rows of an outside table are left to
     `metrics.csv`."""
     rows = predictions[(predictions.repeat == 1) & ~predictions.outside]
+    rows = rows.assign(observed=scored_values(rows)).drop(columns="plausible", errors="ignore")
     groupings = _groupings(rows, outcome, stations.set_index("station"), regions, columns, step)
     scores = [
         {"model": model, "scheme": scheme, "by": by, "group": group, "n": len(part)}
@@ -84,7 +85,7 @@ def _groupings(
         yield "season", dated.assign(group=dated.time.dt.month.map(season_of))
         years = dated.groupby(["model", "scheme", "station", "year"])
         is_covered = years.place_in_year.nunique() >= _LEAST_SHARE * STEPS[step].per_year
-        means = years[list(dated.filter(["observed", "predicted", *BOUNDS]))].mean()[is_covered]
+        means = years[["observed", "predicted"]].mean()[is_covered]
         if isinstance(outcome, Values):  # a mean of classes is no class
             yield "annual means", means.reset_index().assign(group="all")
     if regions:

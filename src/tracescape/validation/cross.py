@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 from numpy.typing import NDArray
 
-from tracescape.core.detection import Detection
 from tracescape.core.estimator import fit_copy
 from tracescape.core.progress import Counted
 from tracescape.core.samples import Samples
 from tracescape.core.seeds import derive_seed
 from tracescape.estimators.calibrated import Calibrated
 from tracescape.model_selection.splitters import Split
+from tracescape.models.censoring import plausible_values
 from tracescape.uncertainty.calibration import Field
-from tracescape.validation.scoring import BOUNDS, chance_column
+from tracescape.validation.scoring import chance_column
 
 
 def predict_held_out(
@@ -29,9 +29,8 @@ def predict_held_out(
     the `limits` adds the chance of reaching it."""
     fields: list[Field] = ["prediction", "lower", "upper", *limits]
     names = ["predicted", "lower", "upper", *map(chance_column, limits)]
-    tables, bounds = [], {}
-    if samples.detection is not None and Detection(*samples.detection.T).needs_regression:
-        bounds = dict(zip(BOUNDS, Detection(*samples.detection.T).bounds, strict=True))
+    # Learned from all rows, since they only score: no fit sees them.
+    tables, plausible = [], plausible_values(samples)
     for fold, (train, test) in enumerate(Counted(splits, "fold"), 1):
         unseen = samples[test]
         fitted = fit_copy(estimator, samples[train], derive_seed(seed, fold), threads)
@@ -42,7 +41,8 @@ def predict_held_out(
             "time": unseen.time,
             "observed": unseen.y if measured is None else measured[test],
         }
-        columns |= {name: bound[test] for name, bound in bounds.items()}
+        if plausible is not None:
+            columns["plausible"] = plausible[test]
         columns |= zip(names, values, strict=True)
         if mapped := unseen.as_mapped():
             at_cell = fitted.predict_block(mapped.block(), ["prediction"])

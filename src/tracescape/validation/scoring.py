@@ -14,22 +14,20 @@ from tracescape.core.transform import Transform
 from tracescape.model_selection.metrics import class_scores, regression_scores
 
 Scales = dict[str, Callable[[NDArray], NDArray]]
-BOUNDS = ("observed_min", "observed_max")  # of each value, where detection limits differ
 
 
-def nearest_observed(rows: pd.DataFrame, predicted: str = "predicted") -> pd.Series:
-    """Of the values that each observation allows, the nearest to the prediction. So a prediction
-    below the limit is no error for a non-detect."""
-    if BOUNDS[0] not in rows:
+def scored_values(rows: pd.DataFrame) -> pd.Series:
+    """What predictions are judged against. Where detection limits differ, half of each limit would
+    score the laboratory, so a non-detect counts as a `plausible` value below its limit."""
+    if "plausible" not in rows:
         return rows.observed
-    least, most = (rows[name].fillna(rows.observed) for name in BOUNDS)
-    return rows[predicted].astype(float).clip(least, most)
+    return rows.plausible.fillna(rows.observed)
 
 
 def scores_of(predictions: pd.DataFrame, outcome: Outcome) -> dict[str, float]:
     """In the unit of the maps."""
     measure = class_scores if isinstance(outcome, Exceedance) else regression_scores
-    observed = outcome.of(nearest_observed(predictions).to_numpy())
+    observed = outcome.of(scored_values(predictions).to_numpy())
     return measure(observed, predictions.predicted.to_numpy(float))
 
 
@@ -48,7 +46,7 @@ def with_classes(predictions: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
 def baseline_predictions(predictions: pd.DataFrame) -> pd.DataFrame:
     """The first model's rows, with the baseline's predictions in place of its own."""
     rows = predictions[predictions.model == predictions.model.iloc[0]]
-    return rows[["scheme", "repeat", "observed"]].assign(
+    return rows.filter(["scheme", "repeat", "observed", "plausible"]).assign(
         model="idw", predicted=rows.baseline, lower=np.nan, upper=np.nan
     )
 
@@ -56,7 +54,7 @@ def baseline_predictions(predictions: pd.DataFrame) -> pd.DataFrame:
 def dated_outcomes(predictions: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
     """The rows that have a date, with `observed` in the unit of `predicted`."""
     dated = predictions.dropna(subset="time")
-    return dated.assign(observed=outcome.of(nearest_observed(dated)).astype(float))
+    return dated.assign(observed=outcome.of(scored_values(dated)).astype(float))
 
 
 def scoring_scales(transform: TransformName, observed: NDArray, is_amount: bool = False) -> Scales:
@@ -89,16 +87,15 @@ def score(
 def _scores_of_values(rows: pd.DataFrame, scales: Scales) -> dict[str, dict[str, float]]:
     by_scale = {}
     for scale, convert in scales.items():
-        observed = convert(nearest_observed(rows).to_numpy())
+        observed = convert(scored_values(rows).to_numpy())
         scores = regression_scores(observed, convert(rows.predicted.to_numpy(float)))
         if "predicted_at_cell" in rows and rows.predicted_at_cell.notna().all():
-            observed = convert(nearest_observed(rows, "predicted_at_cell").to_numpy())
             at_cell = regression_scores(observed, convert(rows.predicted_at_cell.to_numpy(float)))
             scores |= {f"{name}_at_cell": at_cell[name] for name in ("r2", "rmse", "mae", "bias")}
         by_scale[scale] = scores
     by_scale["original"]["n"] = len(rows)
     if rows.lower.notna().all():
-        is_held = nearest_observed(rows).between(rows.lower, rows.upper)
+        is_held = scored_values(rows).between(rows.lower, rows.upper)
         by_scale["original"]["coverage"] = is_held.mean()
     return by_scale
 
@@ -109,7 +106,7 @@ def _scores_of_chances(rows: pd.DataFrame, limit: float) -> dict[str, float]:
     if name not in rows or rows[name].isna().any():
         return {}
     chance = rows[name].to_numpy(float)
-    reached = Exceedance("", "", limit).of(rows.observed.to_numpy())
+    reached = Exceedance("", "", limit).of(scored_values(rows).to_numpy())
     scores = class_scores(reached, chance)
     return {
         f"brier_{name}": scores["brier"],

@@ -6,7 +6,7 @@ import pandas as pd
 from tracescape.core.periods import period_year, place_in_year
 from tracescape.core.steps import Step
 from tracescape.core.target import Outcome
-from tracescape.validation.scoring import BOUNDS, dated_outcomes
+from tracescape.validation.scoring import dated_outcomes
 
 LEAST_YEARS, LEAST_STATIONS = 8, 5
 _MOST_CENSORED = 0.1  # of a station's values
@@ -22,9 +22,9 @@ def station_slopes(
     """
     schemes = [s for s in ("station", "spatial", "basin") if (predictions.scheme == s).any()]
     rows = predictions[predictions.scheme.isin(schemes[:1]) & (predictions.repeat == 1)]
-    if BOUNDS[0] in rows:
-        # A non-detect agrees with any prediction below its limit, which would pass for skill.
-        is_censored = rows[BOUNDS[0]] < rows[BOUNDS[1]]
+    if "plausible" in rows:
+        # Such values follow the network's trend, as the model does, which would pass for skill.
+        is_censored = rows.plausible.notna()
         rows = rows[is_censored.groupby(rows.station).transform("mean") <= _MOST_CENSORED]
     rows = dated_outcomes(rows, outcome)
     times = rows.time.to_numpy("datetime64[D]")
