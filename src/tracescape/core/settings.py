@@ -67,15 +67,17 @@ class Settings(BaseModel):
 
 
 class FileSettings(Settings):
-    """A section that names input files."""
+    """The keys that name an input file."""
 
     path: str | None = None
-    """A file or a glob, relative to the study file."""
+    """The file, relative to the study file. A pattern such as `rain_*.tif` (a glob) names several
+    files."""
     url: str | None = None
-    """A file to download, in place of `path`. With `{year}` or `{month}`, a file for each one of
-    the study's `time`."""
+    """The address of a file to download, in place of `path`. With `{year}` or `{month}` in it, one
+    file is fetched for each year or month of the study's `time`."""
     sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
-    """The checksum that the download must have. Absent: that of its first download."""
+    """The checksum that the download must have. By default, the checksum of the first download is
+    recorded, and later ones must match it."""
     url_span: SkipJsonSchema[tuple[date, date] | None] = None  # set by the study
 
     @model_validator(mode="after")

@@ -85,13 +85,15 @@ class Target(Settings):
     unit: str
     """The unit of all results, such as `mg/L as N`. Observations are converted to it."""
     transform: TransformName = "none"
-    """The scale that models are fitted on. With a transform, `prediction` is a median, and maps
-    also hold a `mean`. It has no effect with a `threshold`."""
+    """The scale on which the models are fitted. Use `log` or `boxcox` for skewed values. The map's
+    `prediction` is then a median, and the map also holds a `mean`. `none` fits the values as they
+    are. A transform has no effect with a `threshold`."""
     threshold: float | None = None
-    """Map the probability of a value at or above this, in place of the value."""
+    """With this, the study maps the probability of a value at or above the threshold, and not the
+    value itself. It is in the target's unit."""
     signed: bool | None = None
-    """Whether true values can be negative, as those of a net flux or an anomaly can. Absent: this
-    follows from the unit, and an amount is never predicted below zero."""
+    """Whether true values can be negative, as those of a net flux or an anomaly can. By default
+    this [follows from the unit and the values](models.md#amounts-and-signed-targets)."""
 
     @model_validator(mode="after")
     def _classes_need_no_transform(self) -> Self:

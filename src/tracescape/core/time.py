@@ -59,8 +59,8 @@ class Time(Settings):
     end: LastDay
     """The last period, which is included."""
     step: Step = "month"
-    """The length of a period. Seasons are DJF, MAM, JJA and SON, and a winter counts to the year of
-    its January."""
+    """The length of a period. The seasons are December to February (DJF), MAM, JJA and SON, and a
+    winter counts to the year of its January."""
 
     @model_validator(mode="after")
     def _whole_periods(self) -> Self:

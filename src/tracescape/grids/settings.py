@@ -39,33 +39,39 @@ GeoFileOrPath = Annotated[GeoFile, BeforeValidator(_bare_path)]
 
 
 class Mask(GeoFile):
-    """Which cells are mapped: those in polygons or a raster's valid cells, and near stations."""
+    """Which cells are mapped. They can be limited to polygons, to the cells of a raster that are
+    not blank, and to the surroundings of the stations."""
 
     where: dict[str, OneOrMore[Text]] = {}
-    """Attributes of the polygons, each with the values to keep."""
+    """Keeps only the polygons that have certain values in certain attributes, as in `{name: [Spain,
+    Portugal]}`."""
     within_km: PositiveFloat | None = None
-    """Keep only cells this near to a station. It needs no `path`."""
+    """Maps only the cells within this distance of a station. It needs no `path`."""
 
     def needs_file(self) -> bool:
         return self.within_km is None or bool(self.where)
 
 
 class GridSettings(Settings):
-    """The cells to map. What is left out is chosen to suit the stations."""
+    """The cells to map. Whatever you leave out is [chosen to suit the
+    stations](table.md#the-grid)."""
 
     crs: str | None = None
-    """The grid's CRS. Absent: EPSG:4326 if `resolution` or `bounds` is given."""
+    """The grid's coordinate reference system (CRS), such as `EPSG:3035`. If you give `resolution`
+    or `bounds`, the default is latitude and longitude (EPSG:4326)."""
     resolution: PositiveFloat | None = None
-    """The side of a cell, in the CRS's unit."""
+    """The length of a cell's side, in the unit of the CRS: usually degrees or metres."""
     bounds: tuple[float, float, float, float] | None = None
-    """West, south, east, north. East may be less than west, across the date line."""
+    """The edges of the map, as `[west, south, east, north]`. For a map across the date line, east
+    is less than west."""
     like: GeoFileOrPath | None = None
-    """A raster whose CRS, cells and bounds to take."""
+    """A raster whose CRS, cells and bounds the map takes."""
     mask: Annotated[Mask, BeforeValidator(_bare_path)] | None = None
-    """Polygons, or a raster whose valid cells are mapped. Absent: without `bounds` or `like`, the
-    cells near stations."""
+    """Limits the map to some polygons, or to the cells of a raster that are not blank. A grid
+    without `mask`, `bounds` or `like` is limited to the cells near stations."""
     min_upstream_area: PositiveFloat | None = None
-    """Keep only cells that drain at least this many km²."""
+    """Maps only the cells that drain at least this many km², such as those of large rivers. It
+    needs `flow`."""
 
     @property
     def is_complete(self) -> bool:
@@ -85,16 +91,18 @@ class GridSettings(Settings):
 
 
 class Flow(GeoFile):
-    """D8 flow directions, given or derived."""
+    """Flow directions, which say into which of its eight neighbours each cell drains (D8). They
+    come from a file of directions, or are derived from elevations."""
 
     refuses_undeclared_blanks: ClassVar[bool] = False  # each encoding has its own codes for them
 
     encoding: FlowEncoding | None = None
-    """How `path` numbers the eight directions."""
+    """How the file in `path` [numbers the eight directions](predictors.md#upstream-accumulation).
+    It is required with a `path`."""
     sinks: list[int] = []
-    """Further codes that end a river."""
+    """Codes that mark the end of a river, besides those of the encoding."""
     dem: GeoFileOrPath | None = None
-    """An elevation raster to derive directions from, in place of `path`."""
+    """A raster of elevations from which to derive the directions, in place of `path`."""
 
     def needs_file(self) -> bool:
         return self.dem is None
@@ -112,20 +120,21 @@ class Regions(FileSettings):
     """Polygons, such as basins, to summarise the first model's maps by, or groups of stations."""
 
     name: str | None = None
-    """The attribute that names a region. Polygons with one name are one region. Without a file, it
-    is taken for the `column`."""
+    """The attribute of the polygons that holds each region's name. Polygons with the same name form
+    one region. Without a file, this key means the same as `column`."""
     column: str | None = None
-    """A column of the observations, such as an aquifer's name, to give observed means and trends
-    by. It needs no `path`."""
+    """A column of the observations that groups the stations, such as the name of an aquifer. Each
+    group gets the means and trends of its observations. This needs no `path`."""
     show: OneOrMore[Text] | None = None
-    """The polygons that the report shows, by name and in this order. Absent: the largest. The
-    result files have them all."""
+    """The names of the regions that the report shows, in order. By default it shows the largest.
+    The result files always have them all."""
     where: dict[str, OneOrMore[Text]] = {}
-    """Attributes of the polygons, each with the values to keep."""
+    """Keeps only the polygons that have certain values in certain attributes, as in `{name: [Spain,
+    Portugal]}`."""
     layer: str | None = None
-    """The layer, in a file with several."""
+    """The layer to read, in a file with several."""
     crs: str | None = None
-    """The CRS, for a file that states none."""
+    """The coordinate reference system, such as `EPSG:4326`, for a file that states none."""
 
     def needs_file(self) -> bool:
         return not (self.name or self.column) or bool(self.where or self.layer or self.show)
@@ -140,16 +149,20 @@ class Regions(FileSettings):
 
 
 class Imputation(Settings):
-    """k-NN imputation: a blank becomes the mean of the nearest valid cells."""
+    """How a blank cell of a predictor is filled: with the mean of the nearest cells that have a
+    value."""
 
     neighbours: int = Field(5, ge=1)
-    """How many cells are averaged. Classes take the nearest one."""
+    """How many cells are averaged. A blank among classes takes the class of the one nearest
+    cell."""
     space: Literal["geographic", "predictors"] = "geographic"
-    """What "nearest" means: on the sphere, or by the other predictors, as in `KNNImputer`."""
+    """What "nearest" means. `geographic` is the distance on the ground. `predictors` takes the
+    cells whose other predictors are most alike, as scikit-learn's `KNNImputer` does."""
 
 
 class RatingFile(TableFile):
-    """A table of `rating`, by `class` or by the number `from` which it applies."""
+    """A table that turns classes or numbers into ratings. It has a column `rating`, and either a
+    column `class` or a column `from`, which holds the number from which each rating applies."""
 
     @classmethod
     def built_in(cls, name: str) -> Self:
@@ -165,57 +178,70 @@ RatingFileOrName = Annotated[RatingFile, BeforeValidator(_ratings)]
 
 
 class Predictor(LayerFile):
-    """One predictor: a file, something derived, or a column of the observations."""
+    """One predictor. It is read from a file, derived from other data, or taken from a column of the
+    observations. [Predictors](predictors.md) explains each step."""
 
     derive: Derivation | None = None
-    """A quantity to compute, in place of `path`."""
+    """A quantity that Tracescape computes, so that you need no file of it."""
     source: str | tuple[str, str] | None = Field(None, alias="from")
-    """What `derive` starts from: the predictor that is the temperature or the DEM. `slope` and
-    `water_depth` may name the DEM's file here, or as their own `path`. `wind_speed` takes the two
-    predictors that are its components, or a `path` with both in `variable`."""
+    """What `derive` starts from. For `saturation_vapour_pressure`, name the predictor that is the
+    temperature. For `slope` and `water_depth`, name the predictor that is the elevation, or its
+    file; that file may also be their own `path`. For `wind_speed`, name the two predictors that are
+    its components, or give a `path` with both in `variable`."""
     northward: SkipJsonSchema[LayerFile | None] = None  # set by the study, from a wind's `from`
     piezometers: Source | None = None
-    """Water levels, for `water_depth`. Its `months` and `depth` choose a season and an aquifer."""
+    """Water levels measured in wells, which `derive: water_depth` interpolates. Use its `months`
+    and `depth` to choose a season and an aquifer."""
     measures: Literal["depth", "head"] = "depth"
-    """Whether the piezometers give the depth below ground, or the height of the water."""
+    """Whether the piezometers give the `depth` of the water below the ground, or its `head`, which
+    is its height."""
     ratings: Annotated[RatingFile | dict[Text, float] | None, BeforeValidator(_ratings)] = None
-    """A number for each class: a mapping, a CSV file of `class` and `rating`, or one of `aquifer`,
-    `soil`, `vadose_zone` and `permeability`."""
+    """Turns each class into a number. Give a mapping, a CSV file with the columns `class` and
+    `rating`, or the name of a built-in table: `aquifer`, `soil`, `vadose_zone` or
+    `permeability`."""
     unit: str | None = None
-    """The unit, where the file states none or a wrong one."""
+    """The unit of the values, if the file states none or a wrong one."""
     role: Literal["elevation", "precipitation", "none"] | None = None
-    """What the predictor stands for. An `elevation` is converted to metres and counts in the
-    distance between stations. `precipitation` weights the means of a target in permil. Absent: by
-    its name or use, as [Roles](predictors.md#roles) explains."""
+    """What the predictor stands for. An `elevation` is converted to metres, and counts in the
+    distance between stations. `precipitation` weights the means of a target in permil. `none` makes
+    it an ordinary predictor. By default the role [follows from its name or its
+    use](predictors.md#roles)."""
     role_is_default: SkipJsonSchema[bool] = False  # set by the study, and not by its author
     group: str | None = None
-    """Predictors of one group are also permuted together, for importance."""
+    """A name that related predictors share. The importance of each group is measured too."""
     resample: Resample | None = None
-    """Absent: `mode` for classes, `average` for a finer layer or an amount, else `bilinear`."""
+    """How the file's cells become the map's cells. By default, classes take the commonest class
+    (`mode`) of a finer file, and the `nearest` cell of any other. Numbers take the `average` of a
+    finer file or of amounts per cell, and are otherwise interpolated (`bilinear`)."""
     aggregate: Statistic = "mean"
-    """How steps shorter than the study's are joined, such as days into a month. A mean weighs
-    steps by their length. A sum integrates a rate, so that mm/day becomes mm."""
+    """How time steps that are shorter than the study's are joined, such as days into a month. A
+    `mean` weighs each step by its length. A `sum` adds up amounts, and turns a rate such as mm/day
+    into an amount such as mm."""
     categorical: bool = False
-    """The values are classes."""
+    """`true` says that the values are codes for classes, such as soil types."""
     classes: OneOrMore[int | float | str] | None = None
-    """Use the share of each cell that lies in these classes."""
+    """Replaces the codes by the share of each cell that lies in these classes."""
     per: Literal["cell"] | None = None
-    """`cell`: the values are amounts per cell, and become amounts per km²."""
+    """Write `cell` if the values are amounts in each of the file's cells, such as numbers of
+    people. They then become amounts per km²."""
     clip: tuple[float | None, float | None] | None = None
-    """`[least, most]`, applied before resampling. Either may be `null`."""
+    """Values outside `[least, most]` are set to the nearer limit, before resampling. Write `null`
+    for an end that has no limit."""
     fill: float | Literal["knn", "none"] | None = None
-    """What blanks become: a number, `knn` or `none`. Absent: `knn`, or 0 with `per: cell`, unless
-    most cells are blank, which is an error."""
+    """What blank cells become. Give a number, `knn` for the mean of the nearest cells that have a
+    value, or `none` to leave them blank. The default is `knn`, or 0 with `per: cell`. If most cells
+    are blank, `knn` is not assumed, and you must choose."""
     upstream: Statistic | None = None
-    """Add `<name>_upstream`: the area-weighted `mean` over each cell's catchment, or the `sum` of
-    value × km²."""
+    """Adds a second predictor, `<name>_upstream`, from the land that drains to each cell. It is the
+    `mean` there, weighted by area, or the `sum` of each value times its km². It needs `flow`."""
     local: bool = True
-    """`false` gives models the upstream value alone."""
+    """With `false`, the models get only the upstream value, and not the cell's own."""
     at_stations: str | None = None
-    """A station column, such as `elevation`, to use in training where it has a value. Without a
-    `path`, the column is the predictor. It may then change with time, and the study has no map."""
+    """A column of the stations, such as `elevation`. Where it has a value, the models learn from
+    that in place of the cell's value. Without a `path`, the column alone is the predictor. It may
+    then change with time, and the study has no map."""
     ground: Source | None = None
-    """Measurements of this predictor, to check it against."""
+    """Measurements of this predictor at stations, against which its grid is checked."""
 
     @model_validator(mode="before")
     @classmethod

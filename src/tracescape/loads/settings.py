@@ -20,8 +20,8 @@ class RiverSource(Source):
 
     located: ClassVar[bool] = False
     flow_unit: str | None = None
-    """The unit of the samples' flow, which is their `weight` column, where no `discharge` is
-    given."""
+    """The unit of the flow in the samples' own `weight` column. That flow is used if the river has
+    no `discharge`."""
 
     def own_flow(self) -> Self:
         """The samples' flow column, as a source of discharge."""
@@ -45,13 +45,17 @@ class River(Settings):
     """One river."""
 
     samples: OneOrMore[RiverSource]
-    """Its concentrations, in order of precedence."""
+    """The files of concentrations, as one source or a list of them. Where two sources have the same
+    day, the earlier source is used."""
     discharge: OneOrMore[RiverSource] | None = None
-    """Its flow, daily or finer. Absent: the samples' flow column."""
+    """The files of the river's flow, with daily or more frequent values. By default the flow comes
+    from a column of the samples."""
     area_km2: PositiveFloat | None = None
-    """The area that drains to the sampling site. It gives yields."""
+    """The area that drains to the sampling site. With it, the results include yields, which are
+    loads per area."""
     gauge_area_km2: PositiveFloat | None = None
-    """The area that drains to the gauge, if that lies elsewhere. Flow is scaled by the ratio."""
+    """The area that drains to the flow gauge, if the gauge lies elsewhere on the river. The flow is
+    then scaled by the ratio of the two areas."""
 
     @model_validator(mode="after")
     def _has_flow(self) -> Self:
@@ -71,10 +75,12 @@ class River(Settings):
 
 
 class LoadTrend(Settings):
-    """The changes in flow-normalised load and concentration."""
+    """The changes in flow-normalised load and concentration, from which the effect of wet and dry
+    years is removed."""
 
     periods: list[Span] = []
-    """Each `[first, last]` is a pair of water years to compare. Absent: the whole record."""
+    """The pairs of water years to compare, each as `[first, last]`. By default the record's first
+    and last whole years are compared."""
 
     @model_validator(mode="after")
     def _two_years(self) -> Self:
@@ -85,15 +91,15 @@ class LoadTrend(Settings):
 
 
 class LoadValidation(Settings):
-    """How the errors of loads are estimated."""
+    """How the errors of the estimated loads are measured."""
 
     schemes: list[LoadScheme] = ["thinning"]
-    """`thinning` keeps one sample a month of a dense record; a sparse one gets `time` in its place.
-    `time` leaves out one year at a time, and `random` single days. An empty list skips
-    validation."""
+    """`thinning` keeps one sample a month of a densely sampled record, and compares the result with
+    the full record. A sparse record gets `time` in its place. `time` holds out one year at a time,
+    and `random` holds out single days. An empty list skips validation."""
     folds: OneOrMore[Annotated[int, Field(ge=2)]] = [10]
     """The number of `random` folds, or several numbers to compare."""
     repeats: int = Field(1, ge=1)
-    """How often the `random` folds are drawn."""
+    """How many times the `random` folds are drawn."""
     thinnings: int = Field(5, ge=1)
-    """How often a record is thinned."""
+    """How many times a record is thinned, each time to other samples."""

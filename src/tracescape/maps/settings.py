@@ -5,11 +5,12 @@ from tracescape.io.rasters.settings import GeoFile
 
 
 class Change(GeoFile):
-    """What a scenario does to a predictor: another file, which is read as the predictor's own is,
-    or a factor, or both."""
+    """What a [scenario](trust.md#scenarios) does to one predictor. It can replace the predictor's
+    file, multiply its values by a factor, or both. A new file is read with the predictor's own
+    settings."""
 
     scale: float = 1.0
-    """A factor, such as 0.7 for 30% less."""
+    """The factor, such as 0.7 for 30% less."""
 
     def needs_file(self) -> bool:
         return False

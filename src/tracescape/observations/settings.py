@@ -32,44 +32,52 @@ def _aggregate(given: Any) -> str | float:
 
 
 class Source(TableFile):
-    """One source of observations."""
+    """One source of observations: a file, or several files with the same layout.
+    [Observations](observations.md) explains how they are read."""
 
     located: ClassVar[bool] = True
     # A gauge may read the same twice in a day, and a code for a missing value is only a gap.
     is_gauge: ClassVar[bool] = False
     network: str | None = None
-    """The name of its network, in figures and `train_on`. Absent: its format, or its file's
-    name."""
+    """The name of its monitoring network, which figures and `train_on` use. By default it is the
+    format's name in capitals, or for a plain table the file's name."""
     format: FormatName = "table"
     """The layout of the files."""
     parameter: OneOrMore[str] | None = None
-    """The parameter to keep, or several names for it, the preferred one first."""
+    """The measured substance to keep, in files that hold several. If it goes by several names, list
+    them with the preferred one first."""
     water: OneOrMore[Water] | None = None
-    """The types of water body to keep."""
+    """Keeps only stations on these types of water body."""
     medium: Literal["water", "air"] | None = None
-    """What was sampled, which settles what `ppm` and `ppb` mean. Absent: water, if the format,
-    `water` or a unit per litre says so."""
+    """What was sampled, which settles what `ppm` and `ppb` mean. By default it is water, if the
+    format, the key `water` or a unit per litre says so."""
     where: dict[str, OneOrMore[Text]] = {}
-    """Columns of the samples or the stations, each with the values to keep."""
+    """Keeps only the rows that have certain values in certain columns, as in `{Lab: [A, B]}`. The
+    columns may belong to the samples or to the stations."""
     period: Span | None = None
-    """`[start, end]` of the samples to keep, as in a study without `time`."""
+    """Keeps only the samples from `[start, end]`. This is how a study without `time` chooses its
+    years."""
     months: OneOrMore[Annotated[int, Field(ge=1, le=12)]] | None = None
-    """The months of the samples to keep, such as a wet season's."""
+    """Keeps only the samples from these months, numbered 1 to 12, such as those of a wet season."""
     depth: tuple[float | None, float | None] | None = None
-    """`[least, most]` depth of the stations to keep, in metres. Either may be `null`."""
+    """Keeps only the stations whose depth in metres lies within `[least, most]`. Write `null` for
+    an end that has no limit."""
     exclude_quality: list[str] = ["Suspect", "Poor", "Contamination", "Rejected", "QPS", "QFL"]
-    """The grades that are not used."""
+    """Rows with one of these grades in their `quality` column are rejected."""
     unit: str | None = None
-    """The values' unit. Beside a unit column, it completes rows that lack a unit or a basis."""
+    """The unit of the values in the file. If the file has a column of units, this completes the
+    rows that lack a unit, or a basis such as `as N`."""
     aggregate: Annotated[str | float, BeforeValidator(_aggregate)] = "mean"
-    """How a period's samples become one value: `mean`, `median`, `max` or a percentile (`p90`)."""
+    """How a station's samples in one period become one value: `mean`, `median`, `max`, or a
+    percentile such as `p90`."""
     min_samples: int = Field(1, ge=1)
-    """The fewest samples that make a value for a station and period."""
+    """A station gets no value for a period in which it has fewer samples than this."""
     min_coverage: float | None = Field(None, ge=0, le=1)
-    """The least share of a period's months (or a month's days) that must have a sample. Absent:
-    0.75 of a year for `gnip`, else none."""
+    """A station gets no value for a period unless at least this share of the period's months have a
+    sample. In a study by month, days are counted. By default there is no limit, except that a year
+    of `gnip` data needs 0.75."""
     stations: TableFile | None = None
-    """A table with each station's position, where the samples have none."""
+    """A table with each station's position, for samples that have none."""
 
     @model_validator(mode="after")
     def _parameter_is_named(self) -> Self:

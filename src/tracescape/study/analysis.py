@@ -12,17 +12,19 @@ ImportanceMethod = Literal["station", "oob", "impurity"]
 
 
 class Importance(Settings):
-    """What drives the models."""
+    """How the [importance of each predictor](models.md#drivers) is measured."""
 
     methods: OneOrMore[ImportanceMethod] = ["station"]
-    """`station` permutes predictors at held-out stations. `oob` does so out of bag, tree by tree,
-    which rewards any predictor that tells the stations apart. `impurity` is a forest's own share
-    of each predictor in its splits."""
+    """`station` measures how much the error at held-out stations grows when a predictor is
+    shuffled. `oob` does the same with the rows that each tree of a forest did not draw, which also
+    rewards a predictor that only tells the stations apart. `impurity` reports how much a forest's
+    own splits gained from each predictor."""
     models: Literal["all"] | OneOrMore[str] | None = None
-    """Further models to set beside the first, or `all`. Each takes those of the `methods` that suit
-    it, or else `station`."""
+    """Further models to set beside the first, by name, or `all`. Each uses those of the `methods`
+    that suit it, or `station` if none does."""
     curves: int = Field(4, ge=0)
-    """How many of the most important predictors get a response curve, by the first model."""
+    """How many of the most important predictors get a response curve, which shows how the first
+    model's predictions change along that predictor."""
 
     def methods_for(self, model: CommonSettings) -> list[ImportanceMethod]:
         return [method for method in self.methods if _suits(method, model)] or ["station"]
@@ -52,25 +54,29 @@ _SUMMARY_NAMES = (
 
 
 class Summaries(Settings):
-    """Maps that average over time."""
+    """Further summaries of the maps."""
 
     limits: list[float] = []
-    """Values, in the target's unit, to map the chance of reaching. Each region gets the share of
-    its area that reaches them."""
+    """Values of interest, such as legal limits, in the target's unit. The study maps the chance of
+    reaching each, and every region gets the share of its area that does."""
     population: str | None = None
-    """A predictor of where people live. Each region then gets the share of its people who live
-    where a limit or the `threshold` is reached. With `per: cell`, it gets their number too."""
+    """The name of a predictor that says where people live. Each region then gets the share of its
+    people who live where a limit or the `threshold` is reached. If the predictor has `per: cell`,
+    the region gets their number too."""
     draws: int = Field(0, ge=0)
-    """How many equally likely maps of the first model to write."""
+    """How many [equally likely maps](trust.md#equally-likely-maps) of the first model to write."""
     weights: str | None = None
-    """The predictor that weights each period, and the samples of a period of several months or
-    of a study without `time`; or `none`. Absent: the one with the role `precipitation`, for a
-    target in permil."""
+    """The name of a predictor that weights each period in a mean over time, or `none`. It also
+    weights the samples within a period of several months, and those of a study without `time`. By
+    default, a target in permil is weighted by the predictor with the role `precipitation`, and any
+    other target is not weighted."""
     seasons: dict[Name, OneOrMore[Annotated[int, Field(ge=1, le=12)]]] | None = None
-    """Months to average, by name, such as `{growing_season: [4, 5, 6, 7, 8, 9]}`. Absent: `djf`,
-    `mam`, `jja` and `son`, or `q1` to `q4` in a study by quarter."""
+    """The seasons that get a mean map, each with its months, as in `{growing_season: [4, 5, 6, 7,
+    8, 9]}`. By default they are `djf`, `mam`, `jja` and `son`, or `q1` to `q4` in a study by
+    quarter."""
     ratio: tuple[str, str] | None = None
-    """Two seasons to divide. Absent: `[djf, jja]`, unless the target is in permil."""
+    """Two seasons, whose mean maps are divided: the first by the second. The default is `[djf,
+    jja]` where the study has those seasons, unless the target is in permil or has a `threshold`."""
 
     @model_validator(mode="after")
     def _known_seasons(self) -> Self:

@@ -20,34 +20,38 @@ class LoadTarget(Settings):
 
 
 class LoadStudy(Settings):
-    """A study with `kind: loads`: samples and discharge in, daily and yearly loads out."""
+    """The top level of a study that estimates river loads from samples and discharge."""
 
     name: Name
-    """The folder of its results. Absent: the study file's name."""
+    """The name of the folder that holds its results. By default it is the study file's name,
+    without the ending."""
     kind: Literal["loads"]
-    """What the study makes."""
+    """Write `loads`."""
     title: str | None = None
-    """The report's heading."""
+    """The heading of the report."""
     target: LoadTarget
-    """The substance."""
+    """The substance whose load is estimated."""
     time: Time | None = None
-    """The `start` and `end` to keep to. Absent: each river's whole record."""
+    """The `start` and the `end` of the days to use. By default each river's whole record is
+    used."""
     rivers: dict[Name, River] = Field(min_length=1)
-    """The rivers, by name."""
+    """The rivers, each under a name that you choose."""
     models: LoadModels = Field(default_factory=lambda: {"auto": None}, validate_default=True)
-    """The methods, by name. The report leads with the first."""
+    """The methods of estimating loads, each under its name. The report leads with the first. The
+    default is `auto` alone."""
     validation: Annotated[LoadValidation, BeforeValidator(schemes_alone)] = Field(
         default_factory=LoadValidation
     )
-    """How errors are estimated."""
+    """How the methods' errors are measured."""
     trend: LoadTrend = Field(default_factory=LoadTrend)
-    """The periods over which changes are given."""
+    """The years between which changes are reported."""
     year_start: int = Field(10, ge=1, le=12)
-    """The first month of a water year, which is named after the year that it ends in."""
+    """The month in which a water year begins. Loads are added up by water year, and each is named
+    after the calendar year in which it ends."""
     max_gap_days: int = Field(7, ge=0)
-    """Gaps in flow up to this long are interpolated."""
+    """A gap in the discharge is interpolated if it lasts no more than this many days."""
     seed: int = 0
-    """Fixes every random choice."""
+    """The number that fixes every random choice. The same seed gives the same results."""
 
     @model_validator(mode="after")
     def _dated_urls(self) -> Self:

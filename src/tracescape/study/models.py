@@ -8,16 +8,20 @@ from tracescape.core.settings import Name, OneOrMore, Settings
 
 
 class CommonSettings(Settings):
-    """What every model can be told."""
+    """The keys that every model of a map takes."""
 
     train_on: OneOrMore[str] | None = None
-    """The networks to train on. It is still scored at the stations of all."""
+    """The monitoring networks to learn from. The model is still scored at the stations of all
+    networks."""
     select: bool = False
-    """Drop the least important predictors, one by one, while held-out R² holds."""
+    """`true` drops the least important predictors, one by one, as long as the held-out R² stays
+    near its best."""
     per_period: bool = False
-    """Fit one model to each period, in place of one to all."""
+    """`true` fits a separate model to each period. That is the default for `rf_monthly` and
+    `rfsp`."""
     min_stations: int = Field(20, ge=5)
-    """With `per_period`, a period with fewer stations falls back on a pooled model."""
+    """With `per_period`, a period with fewer stations than this is mapped by one model of all
+    periods."""
 
     # By `type`: what makes the model, below `tracescape.models`, and what the report calls it. The
     # maker is named as text, since parsing a study must not import it.
@@ -46,7 +50,8 @@ class CommonSettings(Settings):
 
 
 class AutoSettings(CommonSettings):
-    """The default: regression kriging, blended with extra trees. It has nothing to tune."""
+    """The [default model](models.md#auto), which blends kriging with trees. It has nothing to
+    tune."""
 
     variants = {
         "auto": (
@@ -56,26 +61,27 @@ class AutoSettings(CommonSettings):
     }
 
     type: Literal["auto"] = "auto"
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
 
 
 class KrigingSettings(CommonSettings):
-    """A trend in the predictors, with its residuals kriged. Its covariance is fitted by
-    likelihood."""
+    """[Regression kriging](models.md#kriging): a regression on the predictors, whose errors are
+    interpolated between the stations. It has nothing to tune."""
 
     variants = {"kriging": ("kriging.Kriging", "regression kriging")}
 
     type: Literal["kriging"] = "kriging"
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
 
 
 class InverseDistanceSettings(CommonSettings):
-    """Inverse distance weighting, period by period. It uses no predictor."""
+    """[Inverse distance weighting](models.md#idw): an average of the nearest stations in each
+    period. It uses no predictor."""
 
     variants = {"idw": ("inverse_distance.InverseDistance", "inverse distance weighting")}
 
     type: Literal["idw"] = "idw"
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
     neighbours: PositiveInt = 12
     """How many of the nearest stations are averaged."""
     power: PositiveFloat = 2
@@ -83,17 +89,19 @@ class InverseDistanceSettings(CommonSettings):
 
 
 class TreeSettings(CommonSettings):
-    """What models of many trees can be told."""
+    """The keys that forests and boosted trees share."""
 
     tune: Literal["station", "random", "oob"] = "station"
-    """What scores the candidates: held-out stations, held-out rows or, in a forest, the rows out
-    of bag."""
+    """How the candidates are scored in tuning. `station` holds out whole stations, and `random`
+    holds out single rows. `oob` (out of bag) scores each row with the trees of a forest that did
+    not draw it, and is the default for `rf_monthly` and `rfsp`."""
     tune_folds: int = Field(5, ge=2)
-    """The folds that tuning uses."""
+    """The number of folds that tuning uses."""
 
 
 class ForestSettings(TreeSettings):
-    """A random forest. A list of values is tuned, inside each fold."""
+    """A random forest. If a key has a list of values, the best is [chosen by
+    tuning](models.md#tuning)."""
 
     variants = {
         "rf": ("trees.random_forest.RandomForest", "a random forest"),
@@ -113,17 +121,18 @@ class ForestSettings(TreeSettings):
     }
 
     type: Literal["rf", "rf_monthly", "rfsp", "rftg", "lasso_rf"] = "rf"
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
     trees: OneOrMore[PositiveInt] = [500]
     """The number of trees."""
     mtry: OneOrMore[PositiveFloat] = [1 / 3]
-    """The predictors tried at each split: a number, or below 1 a share. `rf_monthly` and `rfsp`
-    tune a third and two thirds."""
+    """How many predictors are tried at each split. A value below 1 is a share of all predictors. By
+    default, `rf_monthly` and `rfsp` choose between a third and two thirds."""
     node_size: OneOrMore[PositiveInt] = [5]
-    """Nodes with fewer rows are not split. `rf_monthly` and `rfsp` tune 2, 5 and 10."""
+    """A branch with fewer rows than this is not split again. By default, `rf_monthly` and `rfsp`
+    choose among 2, 5 and 10."""
     grower: Literal["sklearn", "intelex"] = "sklearn"
-    """What grows the trees. `intelex` is faster on large tables. It needs the extra of that name,
-    and gives nothing out of bag."""
+    """The library that grows the trees: `sklearn`, or `intelex`, which is faster on large tables.
+    `intelex` must be installed as the extra of that name, and gives no scores out of bag."""
 
     @model_validator(mode="after")
     def _monthly_defaults(self) -> Self:
@@ -156,7 +165,8 @@ class ForestSettings(TreeSettings):
 
 
 class BoostingSettings(TreeSettings):
-    """Gradient boosting. A list of values is tuned, inside each fold."""
+    """Gradient boosting, in which each tree corrects the errors of those before it. If a key has a
+    list of values, the best is [chosen by tuning](models.md#tuning)."""
 
     variants = {
         "gbdt": ("trees.boosting.Boosting", "gradient-boosted trees"),
@@ -164,15 +174,17 @@ class BoostingSettings(TreeSettings):
     }
 
     type: Literal["gbdt", "xgboost"]
-    """`gbdt` is scikit-learn's, and `xgboost` XGBoost's. Absent: the model's name."""
+    """`gbdt` uses scikit-learn, and `xgboost` uses XGBoost. By default the type is the model's
+    name."""
     trees: OneOrMore[PositiveInt] = [50, 100, 200, 300]
-    """The number of rounds."""
+    """The number of trees, which are grown one after another."""
     depth: OneOrMore[PositiveInt] = [3, 6]
-    """The depth of a tree."""
+    """The most splits between a tree's root and a leaf."""
     learning_rate: OneOrMore[PositiveFloat] = [0.06]
-    """The share of each tree that is added."""
+    """The share of each tree's correction that is applied."""
     tune: Literal["station", "random"] = "station"
-    """What scores the candidates: held-out stations or held-out rows."""
+    """What is held out to score the candidates: whole stations (`station`) or single rows
+    (`random`)."""
 
     def arguments(self) -> dict[str, Any]:
         return super().arguments() | {"library": self.type}
@@ -199,12 +211,13 @@ _Member = Annotated[ForestSettings | BoostingSettings, Field(discriminator="type
 
 
 class StackSettings(CommonSettings):
-    """A linear regression on other models' predictions at held-out stations."""
+    """A linear regression that combines other models. It learns from their predictions at held-out
+    stations."""
 
     variants = {"stack": ("stack.Stack", "a linear stack of tree models")}
 
     type: Literal["stack"] = "stack"
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
     members: Annotated[dict[Name, _Member], BeforeValidator(typed_by_name)] = Field(
         default_factory=lambda: {
             "rf": {"trees": 100, "mtry": [1 / 6, 1 / 3]},
@@ -214,7 +227,8 @@ class StackSettings(CommonSettings):
         validate_default=True,
         min_length=2,
     )
-    """`rf`, `gbdt` and `xgboost` models, by name. Absent: one of each, tuned."""
+    """The models to combine, each under its name. They must be of the types `rf`, `gbdt` or
+    `xgboost`. By default there is one of each, and all three are tuned."""
 
     @model_validator(mode="after")
     def _plain_members(self) -> Self:
@@ -236,7 +250,7 @@ Family = Literal["decision_tree", "random_forest", "gradient_boosting", "adaboos
 
 
 class EnsembleSettings(CommonSettings):
-    """The best of five kinds of tree classifier, averaged. It needs a `target.threshold`."""
+    """An average of the best among five kinds of tree classifier. It needs a `target.threshold`."""
 
     variants = {
         "tree_ensemble": (
@@ -246,29 +260,30 @@ class EnsembleSettings(CommonSettings):
     }
 
     type: Literal["tree_ensemble"] = "tree_ensemble"
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
     families: OneOrMore[Family] = list(get_args(Family))
-    """The kinds to try."""
+    """The kinds of classifier to try."""
     candidates: PositiveInt = 5
-    """The random settings that are tried for each kind."""
+    """How many randomly chosen settings are tried for each kind."""
     keep: PositiveInt = 2
-    """How many kinds are averaged."""
+    """How many of the best kinds are averaged."""
     trees: PositiveInt = 200
     """The number of trees in a forest."""
     tune_folds: int = Field(3, ge=2)
-    """The folds of stations that the search uses."""
+    """The number of folds of stations on which the candidates are scored."""
     max_correlation: float = Field(0.9, gt=0, le=1)
-    """A predictor is dropped if its ranks correlate more than this with an earlier one's."""
+    """A predictor is dropped if its rank correlation with an earlier predictor is stronger than
+    this."""
 
 
 class EstimatorSettings(CommonSettings):
-    """Any scikit-learn estimator. Unless it is made of trees, its predictors get a Yeo-Johnson
-    transform."""
+    """Any scikit-learn estimator. Unless it is made of trees, its predictors are first made more
+    nearly normal by a Yeo-Johnson transform."""
 
     variants = {"sklearn": ("named_estimator.NamedEstimator", "")}
 
     type: Literal["sklearn"] = "sklearn"
-    """The kind of model. Absent: it follows from `estimator`."""
+    """You can leave this out, because it follows from `estimator`."""
     estimator: str
     """Its class, such as `SVR` or `sklearn.svm.SVR`."""
     params: dict[str, Any] = {}

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
@@ -16,16 +17,25 @@ _INTRODUCTION = """# The study file
 
 <!-- Written by `make reference` from src/tracescape/study. -->
 
-A study is one YAML file. Paths are relative to it, and unknown keys are errors. Where a key takes a
-list, a single value will do. Editors can complete keys from `workflow/schemas/study.json`.
+A study is described in one YAML file, and this page lists every key that the file can have. Start
+at [Study](#study) for maps, or at [Load study](#load-study) for river loads. A key that holds
+further keys links to the section that lists them.
+
+- Paths are relative to the study file.
+- A key that Tracescape does not know is an error, so a misspelling cannot go unnoticed.
+- Where a key takes a list, you can usually write a single value without the brackets.
+- You can leave out any key that is not marked as required.
+
+An editor that understands JSON Schema can complete the keys from `workflow/schemas/study.json`.
 """
 
 
 def schema() -> str:
-    return (
-        json.dumps(TypeAdapter(Study | LoadStudy).json_schema(), indent=1, ensure_ascii=False)
-        + "\n"
-    )
+    whole = TypeAdapter(Study | LoadStudy).json_schema()
+    for section in whole["$defs"].values():
+        if "kind" in section["properties"]:
+            section["required"].remove("name")  # loading takes it from the file's name
+    return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
 
 
 def page() -> str:
@@ -33,25 +43,31 @@ def page() -> str:
     text = [_INTRODUCTION]
     for section in sections:  # grows as further sections are met
         text += [f"## {_title(section)}\n", f"{inspect.getdoc(section)}\n"]
-        text += ["| Key | Default | Meaning |", "|---|---|---|"]
         parents = [p for p in section.__bases__ if _is_section(p) and p.model_fields]  # type: ignore[attr-defined]
         sections += [parent for parent in parents if parent not in sections]
         if parents:
-            text.insert(-2, f"It also has the keys of {_links(parents)}.\n")
+            text.append(f"It also has the keys of {_links(parents)}.\n")
+        rows = []
         for name, field in section.model_fields.items():
             if name not in section.__annotations__ or not field.description:
                 continue
             inner = [kind for kind in _kinds(field.annotation) if _is_section(kind)]
             sections += [kind for kind in inner if kind not in sections]
-            text.append(
-                f"| `{field.alias or name}` | {_default(field)} | {_meaning(field, inner)} |"
-            )
-        text.append("")
+            default = "" if _follows_from_a_name(name, section) else _default(field)
+            rows.append(f"| `{field.alias or name}` | {default} | {_meaning(field, inner)} |")
+        if rows:
+            text += ["| Key | Default | Meaning |", "|---|---|---|", *rows, ""]
     return "\n".join(text)
 
 
 def _title(section: type) -> str:
-    return section.__name__.removesuffix("Settings")
+    words = re.findall("[A-Z][a-z]*", section.__name__.removesuffix("Settings"))
+    return " ".join(words).capitalize()
+
+
+def _follows_from_a_name(key: str, section: type[BaseModel]) -> bool:
+    """Loading fills in a study's `name` from its file's, and a model's `type` from its name."""
+    return key == "type" or (key == "name" and "kind" in section.model_fields)
 
 
 def _is_section(kind: Any) -> bool:
@@ -67,11 +83,11 @@ def _kinds(annotation: Any) -> Iterator[Any]:
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
-    return (
-        ""
-        if field.default_factory or field.default in (None, [], {})
-        else f"`{json.dumps(field.default)}`".replace('"', "")
-    )
+    if field.default_factory or field.default in (None, [], {}):
+        return ""
+    written = json.dumps(field.default).replace('"', "")
+    shortened = re.sub(r"(\.\d{3})\d+", r"\1…", written)
+    return f"`{shortened}`"
 
 
 def _meaning(field: FieldInfo, sections: list[type]) -> str:
@@ -83,12 +99,19 @@ def _meaning(field: FieldInfo, sections: list[type]) -> str:
         for c in get_args(kind)
     ]
     if any(f"`{choice}`" not in meaning for choice in choices):
-        meaning += " One of " + ", ".join(f"`{choice}`" for choice in choices) + "."
+        lead = "Its keys are" if get_origin(field.annotation) is dict else "The choices are"
+        meaning += f" {lead} {_listed([f'`{choice}`' for choice in choices])}."
     return f"{meaning} See {_links(sections)}." if sections else meaning
 
 
 def _links(sections: list[type]) -> str:
-    return ", ".join(f"[{_title(s)}](#{_title(s).lower()})" for s in dict.fromkeys(sections))
+    titles = dict.fromkeys(map(_title, sections))
+    return _listed([f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles])
+
+
+def _listed(items: list[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 if __name__ == "__main__":

@@ -28,58 +28,66 @@ def _switched(given: Any) -> Any:
 
 
 class Study(Settings):
-    """One study: raw files in, maps and a report out."""
+    """The top level of a study that makes maps."""
 
     name: Name
-    """The folder of its results. Absent: the study file's name."""
+    """The name of the folder that holds its results. By default it is the study file's name,
+    without the ending."""
     kind: Literal["map"] = "map"
-    """What the study makes. For `loads`, see [LoadStudy](#loadstudy)."""
+    """What the study makes: `map`, or `loads` with the keys of a [load study](#load-study)."""
     title: str | None = None
-    """The report's heading."""
+    """The heading of the report."""
     target: Target
     """The quantity that is mapped."""
     time: Time | None = None
-    """The periods to map. Absent: one static map."""
+    """The periods to map. Without this section, the study makes one map of all its samples."""
     grid: GridSettings = Field(default_factory=GridSettings)
-    """The cells to map. Absent: chosen to suit the stations."""
+    """The cells to map. By default they are chosen to suit the stations."""
     observations: OneOrMore[Source]
-    """The sources, in order of precedence."""
+    """The files of measurements, as one source or a list of them. Where two sources have the same
+    station and period, the earlier source is used."""
     merge: Annotated[Merging | None, BeforeValidator(_switched)] = None
-    """Joins stations that appear under two names. On by default with a `gnip` source."""
+    """Joins stations that appear under two names. It is on by default in a study with a `gnip`
+    source, and `true` or `false` switches it."""
     screening: Annotated[Screening | None, BeforeValidator(_switched)] = None
-    """Further tests for doubtful values, and whether to drop what is flagged. On by default with a
-    `gnip` source. Wild values are flagged in every study."""
+    """Adds further tests for doubtful values, and can drop the values that are flagged. It is on by
+    default in a study with a `gnip` source. Wildly unusual values are flagged in every study."""
     flow: Flow | None = None
-    """Flow directions, for anything upstream."""
+    """The direction in which water leaves each cell. Upstream predictors and `basin` folds need
+    it."""
     predictors: Annotated[dict[Name, Predictor], BeforeValidator(lambda given: given or {})] = (
         Field(default_factory=dict)
     )
-    """The predictors, by name. Absent: the map interpolates between the stations."""
+    """The data that help to predict the target, each under a name that you choose. Without any, the
+    map interpolates between the stations."""
     imputation: Imputation = Field(default_factory=Imputation)
-    """How blanks in predictors are filled."""
+    """How blank cells in the predictors are filled."""
     models: Models = Field(default_factory=lambda: {"auto": None}, validate_default=True)
-    """The models, by name. The first is used for trends, regions and importance."""
+    """The models to fit, each under its name. Trends, regions and importance come from the first.
+    The default is `auto` alone."""
     validation: Annotated[Validation, BeforeValidator(schemes_alone)] = Field(
         default_factory=Validation
     )
-    """How errors are estimated."""
+    """How the models' errors are measured."""
     importance: Importance = Field(default_factory=Importance)
-    """What drives the first model."""
+    """How the importance of each predictor is measured."""
     regions: Regions | None = None
     """Polygons to summarise the map by, or a column that groups the stations."""
     group_column: SkipJsonSchema[str | None] = None  # from `regions`, which keeps only polygons
     summaries: Summaries = Field(default_factory=Summaries)
-    """Maps that average over time."""
+    """Further summaries of the maps, such as seasonal means and the chance of reaching a limit."""
     vulnerability: Vulnerability = Field(default_factory=Vulnerability)
     """The classes and zones of a target with a `threshold`."""
     drastic: Drastic | None = None
-    """The DRASTIC index, beside the models."""
+    """Computes DRASTIC, an index of groundwater vulnerability, to compare with the models."""
     trend: Annotated[Trend | None, BeforeValidator(_switched)] = Field(default_factory=Trend)
-    """Trend maps, which need three years. `false` skips them."""
+    """How trends are tested. A study of three whole years or more gets a trend map, unless this is
+    `false`."""
     scenarios: dict[Name, dict[str, Change]] = {}
-    """Changes to predictors, by scenario and predictor, for the first model to map."""
+    """Changes to the predictors, whose effect the first model maps. Each scenario has a name, and
+    under it a change for each predictor that differs."""
     seed: int = 0
-    """Fixes every random choice."""
+    """The number that fixes every random choice. The same seed gives the same results."""
 
     @field_serializer("merge", "screening", "trend")
     def _off_as_false(self, section: Settings | None) -> Any:

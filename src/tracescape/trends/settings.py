@@ -12,16 +12,19 @@ LEAST_TREND_YEARS = 3
 
 
 class Trend(Settings):
-    """Trend maps of the first model."""
+    """How the [trends](trends.md) of the first model's maps are tested."""
 
     method: TrendMethod = "hirsch_slack"
-    """The Mann-Kendall variant. Only the default allows for months that resemble the one before."""
+    """The [variant of the Mann-Kendall test](trends.md#the-test-of-a-series). Only the default
+    keeps its stated error rate when each month resembles the one before."""
     step: Literal["year"] | None = None
-    """`year` tests annual means in place of the maps' own periods."""
+    """Write `year` to test annual means in place of the maps' own periods."""
     alpha: float = Field(0.05, gt=0, lt=1)
-    """The false discovery rate over the map, and one less the level of slopes' intervals."""
+    """The accepted share of false findings among the cells with a significant trend. It also sets
+    the level of the slopes' intervals, so that 0.05 gives 95% intervals."""
     periods: list[Span] = []
-    """Spans to test, each `[start, end]`. Two years are only compared. Absent: the whole of
-    `time`."""
+    """The spans to test, each as `[start, end]`. A span of two years is not tested, and gets only
+    the difference between them. The default is the whole of `time`."""
     change: tuple[Span, Span] | None = None
-    """Two spans whose means are compared. Absent: the two halves of `time`."""
+    """Two spans, each as `[start, end]`. The study maps the difference between their means. By
+    default they are the two halves of `time`."""

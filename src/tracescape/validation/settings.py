@@ -14,16 +14,17 @@ Scheme = Literal["random", "station", "spatial", "basin", "cluster", "time", "ho
 
 
 class StationChoice(Settings):
-    """Stations to hold out: the named ones, and more at random."""
+    """A rule for choosing the stations to hold out: those that you name, and then more at
+    random."""
 
     always: list[str] = []
     """Stations that are always held out."""
     share: float = Field(0.1, ge=0, lt=1)
-    """The share of all stations to reach."""
+    """Stations are drawn until this share of all stations is held out."""
     min_distance_km: float = Field(60, ge=0)
     """How far a drawn station must be from those already chosen."""
     max_missing: float = Field(0.25, gt=0, le=1)
-    """A drawn station lacks less than this share of the periods."""
+    """A station can be drawn only if it lacks less than this share of the periods."""
 
 
 def _names_alone(given: Any) -> Any:
@@ -41,15 +42,17 @@ class Holdout(Settings):
     """What the `holdout` scheme keeps out of training, and scores."""
 
     stations: Annotated[StationChoice | None, BeforeValidator(_names_alone)] = None
-    """A list of names, or a rule to draw them by."""
+    """The stations to hold out, as a list of names or as a rule by which to draw them."""
     period: Annotated[list[Span] | None, BeforeValidator(_one_span_alone)] = None
-    """`[start, end]`, or a list of such spans. They may lie outside `time`, on either side, where
-    the predictors cover them."""
+    """The span to hold out, as `[start, end]`, or a list of such spans. They may lie before or
+    after `time`, if the predictors cover them."""
     observations: OneOrMore[Source] | None = None
-    """An outside table to score against, within `time` and `period`."""
+    """An outside table to score against, such as published values. Only its rows within `time` and
+    `period` are used."""
     step: Step | None = None
-    """The step of the outside values, where it is longer than the study's. Absent: `year` or
-    `quarter` for a table that names such a column and no `month`, else the study's."""
+    """The length of time that each outside value stands for, if that is longer than the study's
+    step. By default it is `year` or `quarter` for a table that names such a column and no `month`,
+    and otherwise the study's step."""
 
     @model_validator(mode="after")
     def _one_definition(self) -> Self:
@@ -68,23 +71,29 @@ class Holdout(Settings):
 
 
 class Validation(Settings):
-    """How errors are estimated. All models share the folds."""
+    """How the models' errors are measured. The observations are divided into folds, and each fold
+    is predicted by a model that was fitted without it. All models share the same folds."""
 
     schemes: list[Scheme] = ["station", "spatial", "random"]
-    """`station` holds out whole stations, `spatial` groups of them as far from the rest as the
-    map's cells are, `basin` river basins, `cluster` one region a fold, `random` single rows, `time`
-    runs of years, `holdout` what its section names, and `given` the folds in `columns.fold`. An
-    empty list skips validation. A study without a map has no `spatial` by default."""
+    """The [ways to divide the observations](models.md#folds). `station` holds out whole stations.
+    `spatial` holds out groups that lie as far from the other stations as the map's cells do.
+    `basin` holds out river basins, `cluster` regions, `time` runs of years, and `random` single
+    values. `holdout` uses the section of that name, and `given` uses `columns.fold`. An empty list
+    skips validation. If you state no schemes, a study without a map leaves out `spatial`, and a
+    study with `columns.fold` adds `given`."""
     folds: int = Field(5, ge=2)
     """The number of folds."""
     repeats: int = Field(1, ge=1)
-    """How often the random folds of a scheme are drawn."""
+    """How many times the folds of `station`, `cluster` and `random` are drawn. Their scores are
+    averaged."""
     holdout: Holdout | None = None
-    """Adds the `holdout` scheme."""
+    """Stations, periods or an outside table of your choice to score against. This section adds the
+    `holdout` scheme."""
     by: list[str] = []
-    """Station columns, such as a site's type, to give scores by."""
+    """Columns of the stations, such as the type of site. Each value in such a column gets its own
+    scores."""
     products: dict[Name, Predictor] = {}
-    """Other maps of the target, by name, to score beside the models."""
+    """Other people's maps of the target, each under a name, to score beside the models."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

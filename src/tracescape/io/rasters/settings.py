@@ -42,15 +42,18 @@ class GeoFile(FileSettings):
     refuses_undeclared_blanks: ClassVar[bool] = True
 
     variable: OneOrMore[str] | None = None
-    """A variable, a band's name or number, or a layer. A list is summed."""
+    """What to read from a file that holds several things: a variable, a band's name or number, or a
+    layer. The values of a list of variables are added together."""
     at: dict[str, float | str] = {}
-    """One place along each further axis of the variable, such as `{level: 500}`."""
+    """Chooses one place along each further axis of the variable, such as the pressure level in
+    `{level: 500}`."""
     layer: str | None = None
-    """The layer of polygons, in a file with several."""
+    """The layer of polygons to read, in a file with several."""
     crs: str | None = None
-    """The CRS, for a file that states none."""
+    """The coordinate reference system, such as `EPSG:4326`, for a file that states none."""
     nodata: float | None = None
-    """A value that marks blanks, where the file does not say so. `.nan`: there is none."""
+    """The value that marks blank cells, if the file does not say so itself. Write `.nan` to say
+    that no value does."""
 
     def holds_polygons(self) -> bool:
         return any(_holds_polygons(file) for file in self.files())
@@ -64,22 +67,25 @@ class Steps(Settings):
     """The dates of bands or files that state none."""
 
     start: FirstDay
-    """The first one's date."""
+    """The date of the first band or file."""
     step: Step
     """The time from one to the next."""
 
 
 class LayerFile(GeoFile, TableFile):
-    """The values of a layer: a raster, a series of rasters, a table of cells, or polygons."""
+    """The file of a predictor. It may be a raster, a series of rasters, a table of cells, or
+    polygons."""
 
     attribute: str | None = None
-    """The attribute to use, where `path` holds polygons."""
+    """The attribute that holds the values, if the file has polygons."""
     steps: Literal["normal"] | Steps | None = None
-    """Dates for bands or files that state none: `normal` (January to December), or a `start` and
-    a `step`. Absent: read from the time axis, the band names or the file names. Files
-    whose names give other dates are an error."""
+    """The dates of bands or files that state none. Write `normal` for twelve long-term monthly
+    means from January to December, or give a `start` and a `step`. By default the dates are read
+    from the time axis, the band names or the file names. It is an error if the files' names give
+    other dates than this key does."""
     screen: dict[str, tuple[float | None, float | None]] = {}
-    """Other variables of the same files, each with the `[least, most]` at which a value is kept."""
+    """Keeps a value only where other variables of the same files lie within a range, as in
+    `{cloud_fraction: [null, 0.5]}`."""
 
     @property
     def holds_classes(self) -> bool:

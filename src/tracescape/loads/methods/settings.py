@@ -15,7 +15,8 @@ class LoadMethod(Settings):
 
 
 class GaussianProcessSettings(LoadMethod):
-    """A Gaussian process over flow, its recent history, season and time. It has no settings."""
+    """The default method of [estimating loads](loads.md): a Gaussian process, which is a flexible
+    regression on flow, recent flow, season and time. It has nothing to tune."""
 
     module = "gaussian_process"
     descriptions = {
@@ -23,11 +24,12 @@ class GaussianProcessSettings(LoadMethod):
     }
 
     type: Literal["auto"]
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
 
 
 class NeuralSettings(LoadMethod):
-    """Small neural networks of load, trained by Levenberg-Marquardt with early stopping."""
+    """Small neural networks that estimate loads. They are trained by the Levenberg-Marquardt
+    method, with early stopping."""
 
     module = "neural"
     descriptions = {
@@ -38,8 +40,9 @@ class NeuralSettings(LoadMethod):
     }
 
     type: Literal["sann", "eann", "sann_cca", "eann_cca"]
-    """A single network or a bagged ensemble, on discharge or on the canonical variate of discharge
-    and the day of the year. Absent: the model's name."""
+    """`sann` is a single network of load on discharge, and `eann` is an ensemble of them.
+    `sann_cca` and `eann_cca` use a combination of discharge and the day of the year, their
+    canonical variate. By default the type is the model's name."""
     hidden: PositiveInt = 5
     """The number of hidden neurons."""
     members: PositiveInt = 14
@@ -47,7 +50,8 @@ class NeuralSettings(LoadMethod):
 
 
 class LoadestSettings(LoadMethod):
-    """The regressions of the USGS's LOADEST, by adjusted maximum likelihood."""
+    """The regressions of LOADEST, the load estimator of the US Geological Survey. They are fitted
+    by adjusted maximum likelihood."""
 
     module = "loadest"
     descriptions = {
@@ -55,13 +59,15 @@ class LoadestSettings(LoadMethod):
     }
 
     type: Literal["loadest"]
-    """The kind of model. Absent: the model's name."""
+    """The kind of model. By default it is the model's name."""
     form: Annotated[int, Field(ge=1, le=9)] | None = None
-    """LOADEST's number of the regression. Absent: the one with the least AIC."""
+    """Which of LOADEST's regressions to use, from 1 to 9. By default it is the one with the lowest
+    Akaike information criterion (AIC)."""
 
 
 class WrtdsSettings(LoadMethod):
-    """Weighted regressions on time, discharge and season."""
+    """Weighted regressions on time, discharge and season (WRTDS). Each day's concentration comes
+    from the samples within a window around its date, its discharge and its season."""
 
     module = "wrtds"
     descriptions = {
@@ -70,19 +76,21 @@ class WrtdsSettings(LoadMethod):
     }
 
     type: Literal["wrtds", "wrtds_k"]
-    """`wrtds_k` also follows the residuals of nearby samples. Absent: the model's name."""
+    """`wrtds` gives the regressions' own estimates. `wrtds_k` also draws them towards the samples
+    of nearby days. By default the type is the model's name."""
     window_years: PositiveFloat = 7
-    """The half-width of the window in time."""
+    """Half the width of the window in time, in years."""
     window_flow: PositiveFloat = 2
-    """The half-width in the logarithm of discharge."""
+    """Half the width of the window in the natural logarithm of discharge."""
     window_season: PositiveFloat = 0.5
-    """The half-width in season, in years."""
+    """Half the width of the window in season, in years."""
     min_samples: PositiveInt = 100
-    """Windows widen until they hold this many samples, or all that there are."""
+    """The windows widen until they hold this many samples, or all that there are."""
     min_detected: PositiveInt = 50
-    """And this many above detection."""
+    """They also widen until they hold this many samples above the detection limit."""
     rho: float = Field(0.9, ge=0, lt=1)
-    """The correlation of one day's residual with the next, in `wrtds_k`."""
+    """How strongly the regression's error on one day is correlated with that on the next. `wrtds_k`
+    uses it."""
 
 
 def _typed_by_name(methods: Any) -> Any:
