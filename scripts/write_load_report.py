@@ -8,8 +8,10 @@ from tracescape.report.load_report import LoadReport
 from tracescape.study.loads import LoadStudy
 
 
-def main(folder: Path, settings: LoadStudy, report: Path, figures: Path, captions: Path) -> None:
-    report.write_text(LoadReport(settings, folder).render(figures), encoding="utf-8")
+def main(
+    folder: Path, settings: LoadStudy, report: Path, figures: Path, captions: Path, threads: int
+) -> None:
+    report.write_text(LoadReport(settings, folder).render(figures, threads), encoding="utf-8")
     publish_figures(figures, folder, captions)
 
 

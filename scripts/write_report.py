@@ -9,8 +9,10 @@ from tracescape.report.map_report import render
 from tracescape.study.study import Study
 
 
-def main(folder: Path, settings: Study, report: Path, figures: Path, captions: Path) -> None:
-    report.write_text(render(Findings(settings, folder), figures), encoding="utf-8")
+def main(
+    folder: Path, settings: Study, report: Path, figures: Path, captions: Path, threads: int
+) -> None:
+    report.write_text(render(Findings(settings, folder), figures, threads), encoding="utf-8")
     publish_figures(figures, folder, captions)
 
 

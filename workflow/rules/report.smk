@@ -26,7 +26,7 @@ rule write_report:
         "{study}/work/logs/write_report.log",
     conda:
         "../../envs/report.yaml"
-    threads: 1
+    threads: 4
     resources:
         mem_mb=memory(2000),
     params:
@@ -53,7 +53,7 @@ rule write_load_report:
         study=LOAD_STUDIES,
     conda:
         "../../envs/report.yaml"
-    threads: 1
+    threads: 4
     resources:
         mem_mb=memory(1000, 5),
     params:

@@ -1,9 +1,12 @@
 """Means over time, their change, and their profile by latitude."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -20,8 +23,10 @@ from tracescape.core.periods import (
     within,
 )
 from tracescape.core.target import Exceedance, Target
-from tracescape.maps.model_map import Dissimilarity, ModelMap
-from tracescape.uncertainty.calibration import Field
+
+if TYPE_CHECKING:  # the report reads a Summary, and needs no model's libraries
+    from tracescape.maps.model_map import Dissimilarity, ModelMap
+    from tracescape.uncertainty.calibration import Field
 
 Span = tuple[date, date]
 _BOUNDS: tuple[Field, ...] = ("lower", "upper", "sd")

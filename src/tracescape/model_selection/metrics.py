@@ -1,19 +1,22 @@
-"""Scores of predictions against observations."""
+"""Scores of predictions against observations.
+
+scikit-learn is imported on use, since reports import this module and mostly score nothing.
+"""
 
 import numpy as np
-import sklearn
 from numpy.typing import NDArray
-from sklearn import metrics
 
 
 def regression_scores(observed: NDArray, predicted: NDArray) -> dict[str, float]:
     """R² is the share of variance explained, not a squared correlation. Bias is predicted −
     observed."""
+    from sklearn import config_context, metrics
+
     bias, variance = float(np.mean(predicted - observed)), observed.var()
     covariance = np.mean((observed - observed.mean()) * (predicted - predicted.mean()))
     disagreement = variance + predicted.var() + bias**2
     # Checking the arguments takes longer than scoring one of thousands of stations.
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+    with config_context(assume_finite=True, skip_parameter_validation=True):
         return {
             "r2": metrics.r2_score(observed, predicted) if variance else np.nan,
             "rmse": metrics.root_mean_squared_error(observed, predicted),
@@ -27,6 +30,8 @@ def regression_scores(observed: NDArray, predicted: NDArray) -> dict[str, float]
 
 def class_scores(exceeds: NDArray[np.bool_], probability: NDArray) -> dict[str, float]:
     """A probability of 0.5 or more counts as a yes. The plain names are of the exceeding class."""
+    from sklearn import metrics
+
     says, has_both = probability >= 0.5, 0 < exceeds.sum() < len(exceeds)
     scores = {
         "auc": float(metrics.roc_auc_score(exceeds, probability)) if has_both else np.nan,
@@ -44,6 +49,8 @@ def class_scores(exceeds: NDArray[np.bool_], probability: NDArray) -> dict[str, 
 
 def roc_points(exceeds: NDArray[np.bool_], score: NDArray, most: int = 200) -> list[list[float]]:
     """The false and the true positive rates along the ROC curve, thinned to draw it."""
+    from sklearn import metrics
+
     rates = np.array(metrics.roc_curve(exceeds, score)[:2])
     kept = np.unique(np.linspace(0, rates.shape[1] - 1, most).round().astype(int))
     return rates[:, kept].round(4).tolist()

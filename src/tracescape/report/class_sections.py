@@ -6,8 +6,8 @@ import rasterio
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from sklearn.metrics import roc_curve
 
+from tracescape.model_selection.metrics import roc_points
 from tracescape.report.chances import draw_reliability
 from tracescape.report.findings import Findings
 from tracescape.report.map_figures import bare, draw_map, map_panels
@@ -35,7 +35,7 @@ def roc_and_reliability(found: Findings) -> Figure:
     for model, part in rows.groupby("model", sort=False):
         auc = found.score(found.schemes[0], "auc", model=model)
         roc.plot(
-            *roc_curve(part.exceeds.to_numpy(bool), part.predicted.to_numpy())[:2],
+            *roc_points(part.exceeds.to_numpy(bool), part.predicted.to_numpy(), 1000),
             label=f"{model}, AUC {auc:.2f}",
         )
         draw_reliability(reliability, part.predicted, part.exceeds)

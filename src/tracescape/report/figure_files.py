@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tracescape.report.drawing import draw_figures
 from tracescape.report.parts import Section, figures_of
 
 _WORDS = 6
@@ -10,6 +11,7 @@ _WORDS = 6
 
 def save_figures(sections: list[Section], folder: Path) -> None:
     """A name has the figure's number in the report, and the start of its caption."""
+    draw_figures(sections)
     folder.mkdir(exist_ok=True)
     captions = []
     for number, figure in enumerate(figures_of(sections), 1):

@@ -10,6 +10,7 @@ import pandas as pd
 from tracescape.loads.metrics import ALL_RIVERS
 from tracescape.observations.tally import Tally
 from tracescape.report import load_figures
+from tracescape.report.drawing import draw_figures
 from tracescape.report.figure_files import save_figures
 from tracescape.report.load_changes import change_sentences
 from tracescape.report.load_correlations import add_annual_correlations
@@ -40,10 +41,11 @@ class LoadReport:
     study: LoadStudy
     folder: Path
 
-    def render(self, figures: Path | None = None) -> str:
+    def render(self, figures: Path | None = None, threads: int = 1) -> str:
         """The page. Its figures are also saved in the folder `figures`."""
         sections = [self._loads(), self._changes(), self._errors(), self._trends(), self._data()]
         sections += [self._models(), load_methods(self.study)]
+        draw_figures(sections, threads)
         if figures:
             save_figures(sections, figures)
         return render_page(

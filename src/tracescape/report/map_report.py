@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tracescape.report.drawing import draw_figures
 from tracescape.report.error_section import errors
 from tracescape.report.figure_files import save_figures
 from tracescape.report.findings import Findings
@@ -20,9 +21,10 @@ _MOST_BYTES = 14_000_000  # with the map's library and legends, the file stays u
 _LEAST_FOR_VIEWER = 1_000_000
 
 
-def render(found: Findings, figures: Path | None = None) -> str:
+def render(found: Findings, figures: Path | None = None, threads: int = 1) -> str:
     """The page. Its figures are also saved in the folder `figures`."""
     sections = [build(found) for build in (SECTIONS if found.study.has_map else _WITHOUT_MAP)]
+    draw_figures(sections, threads)
     if figures:
         save_figures(sections, figures)
     opening = (found.study.title or found.study.name, headline(found), cautions(found))

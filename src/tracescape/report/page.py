@@ -7,12 +7,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from tracescape.report.drawing import draw_figures
 from tracescape.report.parts import Section
 
 
 def render_page(
     title: str, headline: list[str], cautions: list[str], sections: list[Section]
 ) -> str:
+    draw_figures(sections)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -28,4 +30,4 @@ def render_page(
 
 def _prose(text: str) -> Markup:
     """Escaped text, in which `names` are set as code."""
-    return Markup(re.sub(r"`([\w\-]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(re.sub(r"`([\w\-./]+)`", r"<code>\1</code>", str(escape(text))))

@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 from tracescape import __version__
 from tracescape.core.steps import PARTS
 from tracescape.observations.tally import Tally
-from tracescape.report.style import as_files
 
 _MOST_FLAGS = 200
+_LONGEST_WORD = 24  # characters; a longer one may break across lines
+_EM_A_CHARACTER, _EM_A_COLUMN = 0.7, 0.8  # in the widest common font, and of padding in print
 _TEXT_COLUMNS = (
     "station",
     "river",
@@ -36,33 +37,58 @@ class Section:
     def text(self, *sentences: str) -> None:
         self.parts.append({"kind": "text", "text": " ".join(filter(None, sentences))})
 
+    def finding(self, *sentences: str) -> None:
+        """What the section found. It comes first, whenever it is added."""
+        self.parts.insert(0, {"kind": "finding", "text": " ".join(filter(None, sentences))})
+
     def items(self, items: list[str]) -> None:
         self.parts.append({"kind": "list", "entries": items})
 
     def rejected_rows(self, tally: Tally) -> None:
         table = pd.DataFrame(tally.rejected.items(), columns=["reason", "rows"])
-        self.table(table, "Rows that were not used. Each is in rejected.csv.")
+        self.table(table, "Rows that were not used, by reason.", file="rejected.csv")
 
     def flagged_rows(self, flagged: pd.DataFrame) -> None:
-        self.table(flagged.head(_MOST_FLAGS), "Flagged values; all are in flagged.csv", folded=True)
+        which = f"The first {_MOST_FLAGS} doubtful" if len(flagged) > _MOST_FLAGS else "Doubtful"
+        self.table(
+            flagged.head(_MOST_FLAGS),
+            f"{which} values. For one that is unlike the others, the statistic is the usual value.",
+            folded=True,
+            file="flagged.csv",
+        )
 
     def figure(self, figure: Figure | None, caption: str) -> None:
+        """`draw_figures` draws it later, with the others."""
         if figure is not None:
-            self.parts.append({"kind": "figure", "caption": caption, **as_files(figure)})
+            self.parts.append({"kind": "figure", "caption": caption, "figure": figure})
 
-    def table(self, table: pd.DataFrame, caption: str, folded: bool = False) -> None:
-        if len(table):
-            columns = [column for _, column in table.items() if column.replace("", None).count()]
-            self.parts.append(
-                {
-                    "kind": "table",
-                    "folded": folded,
-                    "caption": caption,
-                    "header": [column.name for column in columns],
-                    "numeric": [pd.api.types.is_numeric_dtype(column) for column in columns],
-                    "rows": list(zip(*map(aligned, columns), strict=True)),
-                }
-            )
+    def table(
+        self, table: pd.DataFrame, caption: str, folded: bool = False, file: str = ""
+    ) -> None:
+        """`file` is the result that has all rows and digits, by its path in the study's folder."""
+        if table.empty:
+            return
+        columns = [column for _, column in table.items() if column.replace("", None).count()]
+        header, cells = [str(column.name) for column in columns], list(map(aligned, columns))
+        self.parts.append(
+            {
+                "kind": "table",
+                "folded": folded,
+                "caption": caption,
+                "file": file,
+                "header": header,
+                "numeric": [pd.api.types.is_numeric_dtype(column) for column in columns],
+                "rows": list(zip(*cells, strict=True)),
+                "least_em": sum(map(_least_em, header, cells)),
+                "longest_word": _LONGEST_WORD,
+            }
+        )
+
+
+def _least_em(title: str, cells: list[str]) -> float:
+    """The width that a column needs for its longest word."""
+    longest = max((len(word) for text in (title, *cells) for word in text.split()), default=0)
+    return _EM_A_CHARACTER * min(longest, _LONGEST_WORD) + _EM_A_COLUMN
 
 
 def figures_of(sections: list[Section]) -> list[dict]:
@@ -81,11 +107,23 @@ def shown(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float | np.number):
         return str(value)
     number = float(value)
-    return (
-        f"{number:,.0f}"
-        if abs(number) >= 1000 or isinstance(value, int | np.integer)
-        else f"{number:.3g}"
-    )
+    is_whole = abs(number) >= 999.5 or isinstance(value, int | np.integer)
+    text = f"{number:z,.0f}" if is_whole else f"{number:z.3g}"
+    return text.replace("-", "−", 1) if number < 0 else text
+
+
+def percent(share: float) -> str:
+    """A share in a sentence. Only none is 0%, and only all is 100%."""
+    if 1e-9 < share < 0.005:
+        return "under 1%"
+    if 0.995 <= share < 1 - 1e-9:
+        return "over 99%"
+    return f"{share:.0%}"
+
+
+def counted(count: int, one: str, several: str = "") -> str:
+    """Such as "1 station" or "2 stations"."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
 def aligned(column: pd.Series) -> list[str]:
@@ -99,10 +137,10 @@ def aligned(column: pd.Series) -> list[str]:
     if (sizes % 1).any():
         magnitude = int(np.floor(np.log10(sizes.quantile(0.75))))
         decimals = max(2 - magnitude, 0)
+    if "%" in str(column.name):
+        decimals = min(decimals, 1 if sizes.max() > 10 else 2)
     if decimals > 6:
         return [shown(cell) for cell in column]
-    if "%" in str(column.name) and sizes.max() > 10:
-        decimals = min(decimals, 1)
     return ["" if np.isnan(x) else f"{x:z,.{decimals}f}".replace("-", "−") for x in column]
 
 

@@ -1,21 +1,26 @@
 """What all figures share."""
 
-import io
 from collections.abc import Sequence
-from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from tracescape.bundle import BUNDLE
 
 WIDTH = 9.0  # inches
 BLUE, ORANGE, GREY = "#2166ac", "#d6604d", "#555555"
 
+# Each PDF embeds its font. That takes far less time with the common letters of DejaVu Sans alone.
+fontManager.addfont(BUNDLE / "resources/fonts/TracescapeSans.ttf")
 matplotlib.rcParams.update(
     {
+        "font.family": ["Tracescape Sans", "DejaVu Sans"],
         "font.size": 9,
         "axes.titlesize": 9.5,
+        "axes.titley": 1.0,  # or each drawing searches for the title's place
         "axes.spines.top": False,
         "axes.spines.right": False,
         "legend.frameon": False,
@@ -46,19 +51,3 @@ def plain_log_ticks(axis: matplotlib.axis.Axis, narrow: bool = False) -> None:
     )
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
-
-
-def as_files(figure: Figure) -> dict[str, Any]:
-    """A PNG for the page, a PDF for a paper, and the share of the page's width that they take.
-
-    Neither holds a date, so runs give equal bytes.
-    """
-    png, pdf = io.BytesIO(), io.BytesIO()
-    # Laying out costs more than drawing, so it is done once for both.
-    figure.set_dpi(130)
-    figure.draw_without_rendering()
-    figure.set_layout_engine(None)
-    box = figure.get_tightbbox().padded(0.1)
-    figure.savefig(png, format="png", dpi=130, bbox_inches=box, metadata={"Software": None})
-    figure.savefig(pdf, format="pdf", dpi=300, bbox_inches=box, metadata={"CreationDate": None})
-    return {"png": png.getvalue(), "pdf": pdf.getvalue(), "width": min(box.width / WIDTH, 1)}

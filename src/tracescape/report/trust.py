@@ -1,11 +1,12 @@
 """What the report says of where the maps can be trusted, and of scenarios."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pandas as pd
 import rasterio
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
-from scipy.special import ndtri
 
 from tracescape.grids.zones import whole_area
 from tracescape.report import map_figures
@@ -71,8 +72,9 @@ def slope_coverage(fields: dict[str, NDArray], stations: pd.DataFrame) -> str:
     scores = stations.held_out_score.dropna()
     if len(scores) < LEAST_STATIONS:
         return ""
+    inside = np.mean(scores.abs() < NormalDist().inv_cdf(0.95))
     return (
-        f"When stations were held out, {np.mean(scores.abs() < ndtri(0.95)):.0%} of their "
+        f"When stations were held out, {inside:.0%} of their "
         f"{len(scores):,} slopes lay in the 90% interval that the other stations gave."
     )
 
