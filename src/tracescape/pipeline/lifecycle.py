@@ -14,6 +14,7 @@ from tracescape.core.urls import expected_checksum
 from tracescape.io.drafts import FULL_DISK, is_full_disk
 from tracescape.pipeline import housekeeping, provenance
 from tracescape.pipeline.figures import CAPTIONS
+from tracescape.pipeline.forked_jobs import fork_local_jobs
 from tracescape.pipeline.inputs import named_files
 from tracescape.pipeline.ownership import require_ours
 from tracescape.pipeline.results_folder import ResultsFolder
@@ -69,6 +70,8 @@ class Lifecycle:
 
     def start(self) -> None:
         self._started = True
+        if not self._is_module:  # a host's own scripts may do their work on import
+            fork_local_jobs()
         for folder in self._claimed.values():
             provenance.withdraw(folder.path)
 

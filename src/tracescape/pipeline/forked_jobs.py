@@ -1,0 +1,69 @@
+"""Has Snakemake start its local Python scripts through `fork_server`."""
+
+import atexit
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+_SERVER = Path(__file__).with_name("fork_server.py")
+# A process with threads cannot be copied safely. Jobs start threads of their own, by `threads`.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class ForkServer:
+    """Starts with the first job, and ends with this process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen | None = None
+
+    def run(self, name: str, script: str, environment: dict[str, str]) -> int:
+        """The script's exit code. Scripts of one `name` import the same modules."""
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs, self._lock:
+                if self._process is None or self._process.poll() is not None:
+                    self._start()
+                socket.send_fds(self._requests, [b"."], [theirs.fileno()])
+            job = {"name": name, "script": script, "environment": environment}
+            ours.sendall(json.dumps(job).encode() + b"\n")
+            return int(ours.recv(16) or 1)
+
+    def _start(self) -> None:
+        self._requests, theirs = socket.socketpair()
+        with theirs:
+            # -P keeps this folder off the path, where its modules would hide others.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", _SERVER, str(theirs.fileno())],
+                env=os.environ | _ONE_THREAD,
+                pass_fds=[theirs.fileno()],
+            )
+        atexit.register(self._process.wait)
+        atexit.register(self._requests.close)
+
+
+def fork_local_jobs() -> None:
+    """Jobs in a conda env, a container or an environment module start as ever, and so do all jobs
+    on macOS, whose system libraries do not bear being copied."""
+    if sys.platform != "linux":
+        return
+    from snakemake.script import PythonScript
+
+    server, start_anew = ForkServer(), PythonScript.execute_script
+
+    def execute_script(job: Any, fname: str, edit: bool = False) -> None:
+        if job.conda_env or job.container_img or job.env_modules or job.shadow_dir:
+            start_anew(job, fname, edit)
+            return
+        environment = {"OMP_NUM_THREADS": str(job.threads)}
+        if folder := job.resources.get("tmpdir"):
+            environment["TMPDIR"] = folder
+        if code := server.run(job.path.get_filename(), fname, environment):
+            raise subprocess.CalledProcessError(code, f"{sys.executable} {fname}")
+
+    PythonScript.execute_script = execute_script  # type: ignore[method-assign, assignment]

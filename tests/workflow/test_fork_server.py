@@ -1,0 +1,63 @@
+"""Jobs that start as copies of one process."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tracescape.pipeline.forked_jobs import ForkServer
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its jobs")
+JOB = """
+import os, pathlib, sys
+sys.path.append(str(pathlib.Path(__file__).parent))
+import library
+
+if __name__ == "__main__":
+    assert not library.changed
+    library.changed = True
+    exec(os.environ["WORK"])
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "job.py").write_text(JOB)
+    (tmp_path / "library.py").write_text(
+        "changed = False\nwith open(__file__ + '.imports', 'a') as file: file.write('x')"
+    )
+    server = ForkServer()
+    return lambda work: server.run("job", str(tmp_path / "job.py"), {"WORK": work})
+
+
+def test_jobs_share_one_import_and_nothing_else(run, tmp_path):
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(run, [f"sys.exit({code})" for code in range(6)])) == [*range(6)]
+    assert (tmp_path / "library.py.imports").read_text() == "x"
+
+
+def test_a_job_that_fails_or_is_killed_says_so_and_harms_no_other(run):
+    assert run("1 / 0") == 1
+    assert run("os.kill(os.getpid(), 9)") == -signal.SIGKILL
+    assert run("import signal; signal.raise_signal(signal.SIGINT)") == 130
+    assert run("pass") == 0
+
+
+def test_processes_that_need_a_kernel_at_once_compile_it_once(tmp_path):
+    (tmp_path / "job.py").write_text(
+        "from tracescape.core.kernels import kernel\n"
+        "@kernel()\ndef twice(x):\n    return 2 * x\n"
+        "print(flush=True); input()\n"
+        "print(twice(4), len(twice.stats.cache_misses))\n"
+    )
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    options["env"] = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    jobs = [subprocess.Popen([sys.executable, tmp_path / "job.py"], **options) for _ in range(2)]
+    for job in jobs:
+        job.stdout.readline()
+    for job in jobs:
+        job.stdin.write(b"\n")
+    assert sorted(job.communicate()[0].strip() for job in jobs) == [b"8 0", b"8 1"]
