@@ -32,6 +32,7 @@ def main(
     folds: int,
     holdout: Holdout | None,
     limits: list[float],
+    intervals: bool,
     seed: int,
     threads: int,
     predictions: Path,
@@ -46,7 +47,7 @@ def main(
         places = pd.read_parquet(stations) if stations else None
         given = store.load(Folds, drawn) if drawn else None
         splits = scheme_splits(rows, scheme, folds, repeat, seed, time, holdout, places, given)
-        table = unfitted.predict_held_out(splits, own_seed, threads, limits)
+        table = unfitted.predict_held_out(splits, own_seed, threads, limits, intervals)
         if given and given.names:
             table["fold"] = [given.names[number - 1] for number in table.fold]
     labels = {"model": model, "scheme": scheme, "repeat": repeat, "outside": bool(outside)}

@@ -173,6 +173,7 @@ class MapChain:
 
     def validate(self, scheme, **given):
         files = {"predictions": f"work/{scheme}.parquet"}
+        given = {"intervals": True} | given
         return self.run(
             "validate_model", files, scheme=scheme, repeat=1, folds=4, samples=self.samples, **given
         )

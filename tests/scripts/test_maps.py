@@ -195,6 +195,13 @@ def test_validate_model(values):
     assert (table.groupby("station").fold.nunique() == 1).all()
 
 
+def test_a_scheme_without_intervals_has_the_same_predictions(values):
+    checked = pd.read_parquet(values.validate("random").predictions)
+    plain = pd.read_parquet(values.validate("random", intervals=False).predictions)
+    np.testing.assert_array_equal(plain.predicted, checked.predicted)
+    assert (checked.lower.notna() & plain.lower.isna()).all()
+
+
 def test_read_outside(values):
     holdout = Holdout(observations=[{"path": str(values.raw / "outside.csv"), "unit": UNIT}])
     files = {"outside": "work/outside", "rejected": "outside_rejected.csv"}

@@ -98,6 +98,7 @@ rule validate_model:
         folds=setting("validation.folds"),
         holdout=lambda w: setting("validation.holdout")(w) if w.scheme == "holdout" else None,
         limits=setting("summaries.limits"),
+        intervals=lambda w: RUN.studies[w.study].validation.checks_intervals(w.scheme),
         seed=setting("seed"),
         fingerprint=fingerprint("validate_model"),
     script:

@@ -89,14 +89,19 @@ class StudyModel:
         return CalibratedRegressor(self.model(periods), target_transform=self.target.transform)
 
     def predict_held_out(
-        self, splits: list[Split], seed: int, threads: int, limits: Sequence[float] = ()
+        self,
+        splits: list[Split],
+        seed: int,
+        threads: int,
+        limits: Sequence[float] = (),
+        intervals: bool = True,
     ) -> pd.DataFrame:
         """Stations of every network are scored, also those that the model may not train on."""
         splits = [(train & self.may_train, test) for train, test in splits]
         measured = self.samples.y if isinstance(self.target.outcome, Exceedance) else None
-        table = predict_held_out(
-            self.estimator(), self.outcomes, splits, seed, threads, measured, limits
-        )
+        # A probability is itself the outcome of calibration.
+        estimator = self.estimator() if intervals or measured is not None else self.model()
+        table = predict_held_out(estimator, self.outcomes, splits, seed, threads, measured, limits)
         baseline = baseline_held_out(self.outcomes, splits, self.target.transform)
         return table.assign(baseline=baseline)
 

@@ -325,7 +325,7 @@ class Study(Settings):
             self.regions = self.regions if self.regions.name and self.regions.files() else None
         if "schemes" not in self.validation.model_fields_set:
             schemes = [s for s in self.validation.schemes if self.has_map or s != "spatial"]
-            self.validation.schemes = [*schemes, "given"] if self.has_given_folds else schemes
+            self.validation.schemes[:] = [*schemes, "given"] if self.has_given_folds else schemes
         if problems := list(contradictions(self)):
             raise ValueError("\n".join(problems))
         return self

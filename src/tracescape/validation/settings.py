@@ -80,7 +80,9 @@ class Validation(Settings):
     `basin` holds out river basins, `cluster` regions, `time` runs of years, and `random` single
     values. `holdout` uses the section of that name, and `given` uses `columns.fold`. An empty list
     skips validation. If you state no schemes, a study without a map leaves out `spatial`, and a
-    study with `columns.fold` adds `given`."""
+    study with `columns.fold` adds `given`. Intervals and chances are checked under each scheme
+    that you state, except `random`. If you state none, they are not checked under `spatial` either,
+    because the check triples the time that a scheme takes."""
     folds: int = Field(5, ge=2)
     """The number of folds."""
     repeats: int = Field(1, ge=1)
@@ -121,6 +123,13 @@ class Validation(Settings):
                 "random",
             ].index,
         )
+
+    def checks_intervals(self, scheme: Scheme) -> bool:
+        """Intervals are made for places without a station, and `random` folds have none."""
+        if scheme == self.by_honesty()[0]:
+            return True
+        is_asked_for = "schemes" in self.model_fields_set or scheme in ("holdout", "given")
+        return is_asked_for and scheme != "random"
 
     def draws(self) -> list[tuple[Scheme, int]]:
         """Each scheme and repeat, counted from 1."""
