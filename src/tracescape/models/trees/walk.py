@@ -15,6 +15,8 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from tracescape.core.kernels import kernel
+
 LANES = 64
 # A node's left child follows it. A leaf has no `right`, and keeps its prediction in `value`.
 NODE = np.dtype([("value", "f4"), ("right", "u4"), ("predictor", "u2"), ("blank_left", "u2")])
@@ -49,19 +51,28 @@ def _at_most(typing: Any, values: Any, start: Any, limit: Any) -> tuple[Any, Cal
 
 
 @intrinsic
-def _add_where(
-    typing: Any, totals: Any, start: Any, rows: Any, amount: Any
-) -> tuple[Any, Callable]:
-    """Add an amount to those of 64 totals whose bit is set."""
+def _put_where(typing: Any, values: Any, start: Any, rows: Any, value: Any) -> tuple[Any, Callable]:
+    """Put a value in those of 64 places whose bit is set. They must hold zero.
+
+    Each lane tests its own bit, which AVX2 and NEON do in an instruction or two a vector. Casting
+    the word to 64 flags would be as fast only with the mask registers of AVX-512.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        place = _lanes_of(context, builder, totals, *arguments[:2])
-        before = builder.load(place, align=8)
-        after = builder.fadd(before, _in_every_lane(builder, arguments[3]))
-        chosen = builder.bitcast(arguments[2], ir.VectorType(ir.IntType(1), LANES))
-        builder.store(builder.select(chosen, after, before), place, align=8)
+        half = ir.IntType(32)
+        halves = ir.VectorType(half, LANES)
+        word = builder.bitcast(arguments[2], ir.VectorType(half, 2))
+        own_half = builder.shuffle_vector(word, word, halves([i // 32 for i in range(LANES)]))
+        own_bit = builder.and_(own_half, halves([1 << i % 32 for i in range(LANES)]))
+        is_set = builder.icmp_unsigned("!=", own_bit, halves(None))
+        place = _lanes_of(context, builder, values, *arguments[:2])
+        # Bits are merged, since a choice would become a masked store, which is slow on AMD.
+        value_bits = _in_every_lane(builder, builder.bitcast(arguments[3], half))
+        added = builder.and_(builder.sext(is_set, halves), value_bits)
+        place = builder.bitcast(place, halves.as_pointer())
+        builder.store(builder.or_(builder.load(place, align=4), added), place, align=4)
 
-    return numba.void(totals, numba.intp, numba.uint64, numba.float64), generate
+    return numba.void(values, numba.intp, numba.uint64, numba.float32), generate
 
 
 @intrinsic
@@ -79,7 +90,7 @@ def _prefetch(typing: Any, array: Any, index: Any) -> tuple[Any, Callable]:
     return numba.void(array, numba.intp), generate
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def add_trees(
     nodes: NDArray,
     roots: NDArray,
@@ -96,7 +107,9 @@ def add_trees(
     most = at_once * LANES + 2
     level, below = np.empty(most, _VISIT), np.empty(most, _VISIT)
     leaves, splits = np.empty(most, _VISIT), np.empty(most, _SPLIT)
+    found = np.zeros(at_once * LANES, np.float32)  # by row, the present tree's prediction
     for first in range(0, words, at_once):
+        own_totals = totals[first * LANES : (first + at_once) * LANES]
         for tree in range(len(roots)):
             root, waiting, reached = np.uint32(roots[tree]), np.uint64(0), np.uint64(0)
             for word in range(first, min(first + at_once, words)):
@@ -107,11 +120,15 @@ def add_trees(
                 for i in range(waiting):
                     node = nodes[level[i].node]
                     start = node.predictor * lanes.shape[1] + level[i].word * LANES
-                    left = _at_most(lanes, start, node.value)
-                    if has_blanks and node.blank_left:
-                        left |= ~_at_most(lanes, start, np.float32(np.inf))
-                    splits[i].left, splits[i].right = left, node.right
+                    splits[i].left, splits[i].right = _at_most(lanes, start, node.value), node.right
                     _prefetch(nodes, root + node.right)
+                # A loop of its own: LLVM takes 64 flags across a branch one by one, unless it has
+                # the mask registers of AVX-512.
+                for i in range(waiting if has_blanks else np.uint64(0)):
+                    node = nodes[level[i].node]
+                    if node.blank_left:
+                        start = node.predictor * lanes.shape[1] + level[i].word * LANES
+                        splits[i].left |= ~_at_most(lanes, start, np.float32(np.inf))
                 queued = np.uint64(0)
                 for i in range(waiting):
                     rows, at, word = level[i].rows, level[i].node, level[i].word
@@ -129,4 +146,7 @@ def add_trees(
                 level, below, waiting = below, level, queued
             for i in range(reached):
                 leaf = leaves[i]
-                _add_where(totals, leaf.word * LANES, leaf.rows, nodes[leaf.node].value)
+                _put_where(found, (leaf.word - first) * LANES, leaf.rows, nodes[leaf.node].value)
+            for row in range(len(own_totals)):
+                own_totals[row] += found[row]
+                found[row] = 0
