@@ -3,16 +3,17 @@
 A system is a lane. Lanes never mix, so a result does not depend on what shares its batch.
 """
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape.core.kernels import kernel, part_of_kernel
+
 _LANES = 32
 _JITTER = 1e-7  # of the sill, which keeps two sites in one place from making a system singular
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}
 
 
-@_compiled
+@kernel(**_OPTIONS)
 def solve(
     sites: NDArray,
     noise: NDArray,
@@ -26,10 +27,13 @@ def solve(
     """The weights of `neighbours[point]`, and the variance that they leave. -1 is no neighbour."""
     count, most = neighbours.shape
     weights, variance = np.empty((count, most)), np.empty(count)
-    sill = constant + sills.sum()
+    sill = 0.0
+    for own in sills:
+        sill += own
+    sill += constant
     # The point itself comes after its neighbours.
-    places = np.zeros((most + 1, sites.shape[1], _LANES))
-    matrix = np.zeros((most + 1, most + 1, _LANES))
+    places = np.empty((most + 1, sites.shape[1], _LANES))
+    matrix = np.empty((most + 1, most + 1, _LANES))
     for first in range(0, count, _LANES):
         used = min(_LANES, count - first)
         for lane in range(_LANES):
@@ -52,7 +56,7 @@ def solve(
     return weights, variance
 
 
-@_compiled
+@part_of_kernel(**_OPTIONS)
 def _fill(
     places: NDArray,
     sills: NDArray,
@@ -84,7 +88,7 @@ def _fill(
                 matrix[i, j, lane] = entry[lane]
 
 
-@_compiled
+@part_of_kernel(**_OPTIONS)
 def _factorise(matrix: NDArray) -> None:
     """Cholesky's method in place. The diagonal is kept as its inverse, but for the last entry,
     which becomes the point's variance."""
@@ -110,7 +114,7 @@ def _factorise(matrix: NDArray) -> None:
             matrix[i, i, lane] = rest[lane]
 
 
-@_compiled
+@part_of_kernel(**_OPTIONS)
 def _substitute(matrix: NDArray) -> None:
     """Back substitution, which turns the last row into the weights."""
     last, entry = len(matrix) - 1, np.empty(_LANES)
@@ -124,7 +128,7 @@ def _substitute(matrix: NDArray) -> None:
             matrix[last, i, lane] = entry[lane] * matrix[i, i, lane]
 
 
-@numba.njit(cache=True, inline="always")
+@part_of_kernel(**_OPTIONS, forceinline=True)
 def _decay(ranges: float) -> float:
     """exp(−ranges), by a series and squaring, since `exp` is not vectorised."""
     x = ranges * (-1 / 128)
@@ -132,7 +136,7 @@ def _decay(ranges: float) -> float:
     return root**128
 
 
-@_compiled
+@kernel(**_OPTIONS)
 def weighted_sums(neighbours: NDArray, weights: NDArray, values: NDArray) -> NDArray:
     """`[point, column]`, of `values[site, column]`, summed in one order on any machine."""
     sums = np.zeros((len(neighbours), values.shape[1]), values.dtype)

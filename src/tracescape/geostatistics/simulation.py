@@ -1,10 +1,10 @@
 """Gaussian fields whose value at a place follows from the seed and that place alone."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv
 
+from tracescape.core.kernels import kernel, part_of_kernel
 from tracescape.core.sphere import EARTH_RADIUS_KM
 from tracescape.geostatistics.covariance import Covariance, Structure
 
@@ -54,7 +54,7 @@ def _waves(structure: Structure, draws: int, random: np.random.Generator) -> tup
     return cycles, random.random(shape), amplitude
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def _add_waves(
     places: NDArray, cycles: NDArray, phase: NDArray, amplitude: NDArray, field: NDArray
 ) -> None:
@@ -74,7 +74,7 @@ def _add_waves(
                 field[first + i, draw] += total[i]
 
 
-@numba.njit(cache=True, inline="always")
+@part_of_kernel(forceinline=True)
 def _cosine(turns: float) -> float:
     """By a series for half the angle, since `cos` is not vectorised."""
     x = (np.pi * (turns - np.rint(turns))) ** 2
@@ -82,7 +82,7 @@ def _cosine(turns: float) -> float:
     return 2 * half * half - 1
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def _normals(keys: NDArray, draws: int, seed: np.uint64) -> NDArray:
     """Box and Muller's transform, of two halves of a hash."""
     values = np.empty((len(keys), draws))
@@ -95,7 +95,7 @@ def _normals(keys: NDArray, draws: int, seed: np.uint64) -> NDArray:
     return values
 
 
-@numba.njit(cache=True, inline="always")
+@part_of_kernel(forceinline=True)
 def _hashed(number: np.uint64) -> np.uint64:
     """SplitMix64 (Steele et al. 2014)."""
     bits = (number + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)

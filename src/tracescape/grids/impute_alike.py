@@ -1,9 +1,9 @@
 """k-NN imputation in predictor space, with the distance of scikit-learn's `KNNImputer`."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape.core.kernels import kernel
 from tracescape.grids.impute import average_donors, steps_by_gaps
 
 
@@ -24,7 +24,7 @@ def impute_alike(values: NDArray, space: NDArray, neighbours: int) -> None:
         values[np.ix_(receivers[~comparable], steps)] = values[np.ix_(donors, steps)].mean(axis=0)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _most_alike(receivers: NDArray, donors: NDArray, count: int) -> NDArray:
     nearest = np.full((len(receivers), count), -1)
     squares, shared = np.empty(donors.shape[1]), np.empty(donors.shape[1])

@@ -12,6 +12,7 @@ from tracescape.bundle import BUNDLE, PACKAGE
 from tracescape.pipeline.digests import text_digest
 
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
+_COMPILES = re.compile(r"^(from|import) (numba|tracescape\.core\.kernels)", re.M)
 # These modules run code that is imported by its name, so they depend on a whole folder.
 _FOLDER_USED_BY = {
     PACKAGE / "observations/columns.py": PACKAGE / "io/formats",
@@ -45,7 +46,8 @@ def package_digest() -> str:
 
 def kernels_digest() -> str:
     """Of the modules that numba compiles."""
-    return text_digest(sorted(text for text in map(_text, _modules()) if "njit" in text))
+    texts = map(_text, _modules())
+    return text_digest(sorted(text for text in texts if _COMPILES.search(text)))
 
 
 def imported_by(script: Path) -> tuple[set[Path], set[str]]:

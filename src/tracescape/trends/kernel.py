@@ -4,8 +4,9 @@ Tables are series × season × step, with NaN in their gaps.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from tracescape.core.kernels import kernel
 
 Floats = NDArray[np.float64]
 Ranks = NDArray[np.float32]
@@ -21,7 +22,7 @@ def rank(tables: Floats) -> tuple[Ranks, NDArray[np.int64], Floats]:
     return _rank_in_order(tables, np.argsort(np.fmin(tables, np.inf)))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _rank_in_order(
     tables: Floats, order: NDArray[np.intp]
 ) -> tuple[Ranks, NDArray[np.int64], Floats]:
@@ -60,7 +61,7 @@ def hirsch_slack_variance(ranks: Ranks) -> Floats:
     return (concordance + (by_year**2).sum(axis=1)) / 3
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _squared_sign_sums(ranks: Ranks) -> Floats:
     years, seasons, size = ranks.shape
     total, signs = np.zeros(size), np.zeros(size, np.int32)
@@ -97,7 +98,7 @@ def _fast_length(least: int) -> int:
     return min(odd << ((least - 1) // odd).bit_length() for odd in (1, 3, 5, 9))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _close_gaps_and_detrend(tables: Floats, slope: Floats) -> Floats:
     """Gaps are closed before the trend is taken out, as in pymannkendall."""
     residuals = np.full(tables.shape, np.nan)
@@ -110,7 +111,7 @@ def _close_gaps_and_detrend(tables: Floats, slope: Floats) -> Floats:
     return residuals
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _weigh_lags(products: Floats, sizes: NDArray[np.intp], critical: float) -> Floats:
     factor = np.ones(len(sizes))
     for row, n in enumerate(sizes):

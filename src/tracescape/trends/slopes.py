@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
 from numpy.typing import NDArray
+
+from tracescape.core.kernels import kernel, part_of_kernel
 
 Floats = NDArray[np.float64]
 Keys = NDArray[np.float32]
@@ -23,7 +25,7 @@ Mark = tuple[float, int]  # a slope, and how many slopes lie below it
 _BLOCK = 32
 _ALL_BITS = 2**_BLOCK - 1
 _ROUNDING = 1e-14  # slopes this close differ only by float64's rounding
-_compiled = njit(nogil=True, cache=True, error_model="numpy", forceinline=True)
+_part = part_of_kernel(error_model="numpy", forceinline=True)
 _intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
 
 
@@ -50,7 +52,7 @@ def _count_bits(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
-@_compiled
+@_part
 def _aligned_rows(rows: int, size: int) -> Keys:
     """Rows that start on a cache line, with room to read a block from any element."""
     width = (size // _BLOCK + 2) * _BLOCK
@@ -59,7 +61,7 @@ def _aligned_rows(rows: int, size: int) -> Keys:
     return space[start : start + rows * width].reshape(rows, width)
 
 
-@_compiled
+@_part
 def _detrend(series: Any, slope: float, sign: float, keys: Keys, limits: Keys) -> None:
     """Makes `keys[earlier] <= limits[later]` mean that a pair is at `slope` or on its `sign` side.
 
@@ -75,7 +77,7 @@ def _detrend(series: Any, slope: float, sign: float, keys: Keys, limits: Keys) -
             keys[i] = limits[i] = sign * (values[i] - level - slope * (ticks[i] - time))
 
 
-@_compiled
+@_part
 def _count_pairs(keys: Keys, limits: Keys, shape: tuple[int, ...]) -> int:
     """The pairs with `keys[earlier] <= limits[later]`."""
     seasons, steps = shape
@@ -92,7 +94,7 @@ def _count_pairs(keys: Keys, limits: Keys, shape: tuple[int, ...]) -> int:
     return count
 
 
-@_compiled
+@kernel(error_model="numpy")
 def count_rising(ranks: Keys) -> Counts:
     """How many pairs of each series rise."""
     rising = np.empty(len(ranks), np.int64)
@@ -105,13 +107,13 @@ def count_rising(ranks: Keys) -> Counts:
     return rising
 
 
-@_compiled
+@_part
 def _mark(series: Any, pairs: int, slope: float, scratch: Keys) -> Mark:
     _detrend(series, slope, 1.0, scratch[0], scratch[1])
     return slope, pairs - _count_pairs(scratch[0], scratch[1], series[4])
 
 
-@_compiled
+@_part
 def _slopes_between(series: Any, low: float, high: float, scratch: Keys) -> Floats:
     """The slopes from `low` to `high`, and those that float32 cannot tell from them."""
     values, ticks, _, _, (seasons, steps) = series
@@ -144,7 +146,7 @@ def _slopes_between(series: Any, low: float, high: float, scratch: Keys) -> Floa
     return slopes[:found]
 
 
-@_compiled
+@_part
 def _select(values: Floats, rank: int) -> float:
     """Quickselect without branches on the data. A rank beyond an end gives that end."""
     rank = min(max(rank, 0), len(values) - 1)
@@ -168,7 +170,7 @@ def _select(values: Floats, rank: int) -> float:
     return np.nan
 
 
-@_compiled
+@_part
 def _survey(values: Floats, ticks: Floats, steps: int) -> tuple[float, float]:
     """A guess at the median slope, and at the slopes' spread about it."""
     sample, size = np.empty(len(values)), 0
@@ -184,7 +186,7 @@ def _survey(values: Floats, ticks: Floats, steps: int) -> tuple[float, float]:
     return guess, _select(sample[:size], size // 2) if size > 4 else abs(guess)
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc"})
+@part_of_kernel(fastmath={"reassoc"})
 def _landmarks(values: Floats, ranks: Keys) -> tuple[int, float]:
     """The index of a middling value, and a size that no difference of two values reaches."""
     centre, nearest, total = 0, np.float32(np.inf), 0.0
@@ -199,7 +201,7 @@ def _landmarks(values: Floats, ranks: Keys) -> tuple[int, float]:
     return centre, 2 * total
 
 
-@_compiled
+@_part
 def _narrow(
     series: Any, pairs: int, rank: int, low: Mark, high: Mark, last: Mark, gap: float, scratch: Keys
 ) -> tuple[Mark, Mark, float]:
@@ -229,7 +231,7 @@ def _narrow(
     return low, high, gap
 
 
-@_compiled
+@kernel(error_model="numpy")
 def ranked_slopes(
     tables: Floats, ticks: Floats, ranks: Keys, signs: Counts, wanted: Counts
 ) -> Floats:

@@ -4,11 +4,11 @@ A cell's static predictors are compared once with each site. A box around each s
 rules most sites out for most periods.
 """
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.block import Block
+from tracescape.core.kernels import kernel, part_of_kernel
 from tracescape.core.parallel import chunks
 
 _CELLS_AT_ONCE, _MOST_IN_A_BOX = 2048, 64
@@ -39,7 +39,7 @@ def nearest_rows(block: Block, rows: NDArray, site: NDArray) -> NDArray[np.float
     return np.sqrt(result)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _search(
     static: NDArray,
     series: NDArray,
@@ -52,6 +52,7 @@ def _search(
 ) -> None:
     boxes, periods, zero = fixed.shape[1], series.shape[2], np.float32(0)
     apart, bound = np.empty(boxes, np.float32), np.empty(boxes, np.float32)
+    waiting = np.empty(boxes, np.int64)  # a heap of boxes, the one of the least bound first
     to_box, to_row = np.empty(periods, np.float32), np.empty(_MOST_IN_A_BOX, np.float32)
     for cell in range(len(static)):
         apart[:] = 0
@@ -59,16 +60,23 @@ def _search(
             own, theirs = static[cell, axis], fixed[axis]
             for b in range(boxes):
                 apart[b] += (theirs[b] - own) ** 2
-        bound[:] = apart
+        for b in range(boxes):
+            bound[b], waiting[b] = apart[b], b
         for axis in range(len(changing)):
-            least, most = series[cell, axis].min(), series[cell, axis].max()
+            least = most = series[cell, axis, 0]
+            for t in range(periods):
+                least, most = min(least, series[cell, axis, t]), max(most, series[cell, axis, t])
             for b in range(boxes):
                 bound[b] += max(low[axis, b] - most, least - high[axis, b], zero) ** 2
         best = result[cell]
         best[:] = worst = np.float32(1e30)
-        for b in np.argsort(bound):
+        for parent in range(boxes // 2, -1, -1):
+            _sink(waiting, boxes, parent, bound)
+        for left in range(boxes - 1, -1, -1):
+            b, waiting[0] = waiting[0], waiting[left]
             if bound[b] >= worst:
                 break
+            _sink(waiting, left, 0, bound)
             to_box[:] = apart[b]
             for axis in range(len(changing)):
                 values, least, most = series[cell, axis], low[axis, b], high[axis, b]
@@ -87,3 +95,16 @@ def _search(
                         nearest = min(nearest, to_row[r])
                     best[t] = nearest
                 worst = max(worst, best[t])
+
+
+@part_of_kernel()
+def _sink(heap: NDArray, size: int, at: int, keys: NDArray) -> None:
+    """Move an entry of a binary heap down, until no child of it has a smaller key."""
+    entry = heap[at]
+    while 2 * at + 1 < size:
+        left, right = 2 * at + 1, min(2 * at + 2, size - 1)
+        child = right if keys[heap[right]] < keys[heap[left]] else left
+        if keys[entry] <= keys[heap[child]]:
+            break
+        heap[at], at = heap[child], child
+    heap[at] = entry

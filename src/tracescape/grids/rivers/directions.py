@@ -3,12 +3,12 @@ pixel."""
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.errors import UserError
 from tracescape.core.grid import Frame
+from tracescape.core.kernels import kernel
 from tracescape.grids.rivers.flow_codes import D8_OFFSETS, ENCODINGS, SINK, UNKNOWN, moves_of
 from tracescape.grids.rivers.flow_fit import fits_of_encodings, require_plausible, suggest_encoding
 from tracescape.grids.rivers.flow_links import link_pixels
@@ -99,7 +99,7 @@ def _from_elevation(elevation: NDArray) -> NDArray:
     return np.where(blank, np.nan, codes).astype(np.float32)
 
 
-@numba.njit(cache=True)
+@kernel()
 def _restore_outlets(moves: NDArray, maybe_outlet: NDArray, offsets: NDArray, wraps: bool) -> None:
     """Such a blank is an outlet if a river flows into it. The others are sea."""
     rows, columns = moves.shape

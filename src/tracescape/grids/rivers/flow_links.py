@@ -1,9 +1,9 @@
 """From the move of each pixel to its downstream pixel, and an order from source to sea."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from tracescape.core.kernels import kernel
 from tracescape.grids.rivers.flow_codes import BLANK, D8_OFFSETS, SINK
 
 
@@ -14,7 +14,7 @@ def link_pixels(moves: NDArray, wraps: bool) -> tuple[NDArray, NDArray, NDArray]
     return pixels, downstream, upstream_first(downstream)
 
 
-@numba.njit(cache=True)
+@kernel()
 def _link(
     pixels: NDArray, offsets: NDArray, moves: NDArray, rows: int, columns: int, wraps: bool
 ) -> NDArray:
@@ -34,7 +34,7 @@ def _link(
     return downstream
 
 
-@numba.njit(cache=True)
+@kernel()
 def upstream_first(downstream: NDArray) -> NDArray:
     """An order in which every node follows all that drain into it. Nodes on loops are left out."""
     waiting = np.zeros(len(downstream), np.int32)

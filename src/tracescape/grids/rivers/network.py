@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.grid import Grid
+from tracescape.core.kernels import kernel
 from tracescape.core.layer import Layer
 from tracescape.grids.settings import Statistic
 
@@ -71,7 +71,7 @@ class FlowNetwork:
         )
 
 
-@numba.njit(cache=True)
+@kernel()
 def pass_downstream(totals: NDArray, downstream: NDArray, order: NDArray) -> None:
     for node in order:
         below = downstream[node]
@@ -80,7 +80,7 @@ def pass_downstream(totals: NDArray, downstream: NDArray, order: NDArray) -> Non
                 totals[below, step] += totals[node, step]
 
 
-@numba.njit(cache=True)
+@kernel()
 def _depth_first(downstream: NDArray, order: NDArray) -> tuple[NDArray, NDArray]:
     """The cells so that each directly follows its whole catchment, and their steps from the sea."""
     size, depth = np.ones(len(order), np.int64), np.zeros(len(order), np.int64)
@@ -99,7 +99,7 @@ def _depth_first(downstream: NDArray, order: NDArray) -> tuple[NDArray, NDArray]
     return visits, depth
 
 
-@numba.njit(cache=True)
+@kernel()
 def _accumulate(
     totals: NDArray,
     density: NDArray,

@@ -5,12 +5,12 @@ the fine river. Directions are never resampled, so upstream areas are exactly th
 grid.
 """
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.errors import UserError
 from tracescape.core.grid import Frame, Grid
+from tracescape.core.kernels import kernel
 from tracescape.grids.resample import cells_per_cell
 from tracescape.grids.rivers.directions import Directions, read_directions
 from tracescape.grids.rivers.flow_links import upstream_first
@@ -83,7 +83,7 @@ def _routing_grid(grid: Grid, row: NDArray, column: NDArray) -> tuple[Grid, NDAr
     return make_grid(frame, cells), position
 
 
-@numba.njit(cache=True)
+@kernel()
 def _outlets(cell: NDArray, drained: NDArray, order: NDArray, count: int) -> NDArray:
     outlet = np.full(count, -1)
     for pixel in order:
@@ -93,7 +93,7 @@ def _outlets(cell: NDArray, drained: NDArray, order: NDArray, count: int) -> NDA
     return outlet
 
 
-@numba.njit(cache=True)
+@kernel()
 def _follow(outlet: NDArray, downstream: NDArray, order: NDArray) -> tuple[NDArray, NDArray]:
     """The first outlet's cell at or below each pixel, and the next cell below each cell."""
     drains_to = np.full(len(downstream), -1)

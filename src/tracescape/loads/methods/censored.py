@@ -9,8 +9,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from tracescape.core.kernels import kernel, part_of_kernel
 
 Floats = NDArray[np.float64]
 
@@ -49,7 +50,7 @@ class CensoredRegression:
         return Fits(theta[:, :-1] / theta[:, -1:], 1 / theta[:, -1], design_moments)
 
 
-@njit(cache=True)
+@kernel()
 def _maximise_each(moments: Floats, detected: Floats, limits: Floats, weights: Floats) -> Floats:
     theta = np.empty(moments.shape[:2])
     for k in range(len(moments)):
@@ -59,7 +60,7 @@ def _maximise_each(moments: Floats, detected: Floats, limits: Floats, weights: F
     return theta
 
 
-@njit(cache=True)
+@part_of_kernel()
 def _maximise(moments: Floats, detected: float, limits: Floats, weights: Floats) -> Floats:
     # Least squares on the detected samples, which is the answer if nothing is censored.
     last = np.zeros(len(moments))
@@ -85,7 +86,7 @@ def _maximise(moments: Floats, detected: float, limits: Floats, weights: Floats)
     return theta
 
 
-@njit(cache=True)
+@part_of_kernel()
 def _likelihood(
     theta: Floats, moments: Floats, detected: float, limits: Floats, weights: Floats
 ) -> tuple[float, Floats, Floats]:
@@ -111,7 +112,7 @@ def _likelihood(
     return value, slope, curvature
 
 
-@njit(cache=True)
+@part_of_kernel()
 def _lower_tail(z: float) -> tuple[float, float]:
     """log Φ(z) and φ(z) / Φ(z)."""
     log_density = -0.5 * z * z - LOG_ROOT_2PI

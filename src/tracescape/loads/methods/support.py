@@ -5,14 +5,14 @@ coefficients that cancel among the samples, and give absurd values a little way 
 """
 
 import numpy as np
-from numba import njit
 
+from tracescape.core.kernels import kernel
 from tracescape.loads.methods.censored import Floats
 
 REACH = 4.0  # in standard deviations of the samples
 
 
-@njit(cache=True)
+@kernel()
 def supported(rows: Floats, moments: Floats, reach: Floats) -> Floats:
     """Rows of a design, moved to where the samples support a prediction. Most stay as they are.
 
@@ -37,7 +37,7 @@ def supported(rows: Floats, moments: Floats, reach: Floats) -> Floats:
     return moved
 
 
-@njit(cache=True)
+@kernel()
 def whitening_factor(moments: Floats) -> Floats:
     """Cholesky's factor, in which a term that never varies has a tiny spread in place of none."""
     factor = np.zeros(moments.shape)

@@ -6,10 +6,10 @@ A regression is fitted at each node of a grid over time and log flow. Days are i
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tracescape.core.errors import UserError
+from tracescape.core.kernels import kernel, part_of_kernel
 from tracescape.loads.bootstrap import refits
 from tracescape.loads.draws import FITS, bias_factor, residual_draws, shape_errors
 from tracescape.loads.methods.censored import CensoredRegression, Floats
@@ -135,7 +135,7 @@ def fit_surface(settings: WrtdsSettings, record: Record) -> Surface:
     return Surface(years, levels, mean.reshape(sigma.shape), sigma)
 
 
-@njit(cache=True)
+@kernel()
 def _supported_nodes(nodes: Floats, moments: Floats, reach: Floats) -> Floats:
     moved = np.empty_like(nodes)
     for n in range(len(nodes)):
@@ -150,7 +150,7 @@ def _half_widths(years: Floats, record: Record, window: float) -> Floats:
     return np.maximum(window, 2 * window - np.minimum(years - start, end - years))
 
 
-@njit(cache=True)
+@kernel()
 def _weights(
     year: float,
     levels: Floats,
@@ -191,13 +191,13 @@ def _weights(
     return weights, first
 
 
-@njit(cache=True)
+@part_of_kernel()
 def _within(time: Floats, year: float, reach: float) -> tuple[int, int]:
     start = np.searchsorted(time, year - reach, side="right")
     return int(start), int(np.searchsorted(time, year + reach))
 
 
-@njit(cache=True)
+@part_of_kernel()
 def _count(
     flow: Floats,
     season: Floats,
@@ -215,7 +215,7 @@ def _count(
     return held, seen
 
 
-@njit(cache=True)
+@part_of_kernel()
 def _tricube(distance: float) -> float:
     return max(1 - distance**3, 0.0) ** 3
 

@@ -20,12 +20,12 @@ def two_way(records: Records, table: NDArray, shrinkage: float) -> tuple[NDArray
     by_site, by_period = (csr_array((ones, (key, rows))) for key in (records.site, records.period))
     of_sites, of_periods, meetings = by_site @ table, by_period @ table, by_site @ by_period.T
     counts, sizes = records.counts[:, None], np.bincount(records.period)[:, None]
-    common = np.zeros(of_periods.shape)
+    common, transposed = np.zeros(of_periods.shape), meetings.T
     for _ in range(_TURNS if len(sizes) > 1 else 1):
         means = (of_sites - meetings @ common) / counts
         offsets = means * counts / (counts + shrinkage)
         if len(sizes) > 1:
-            common = (of_periods - meetings.T @ offsets) / (sizes + _PERIOD_SHRINKAGE)
+            common = (of_periods - transposed @ offsets) / (sizes + _PERIOD_SHRINKAGE)
     return means, offsets, common
 
 

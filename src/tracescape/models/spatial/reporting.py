@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from tracescape.core.kernels import kernel
 from tracescape.io.store import read_only
 
 _MOST_CANDIDATES = 128
@@ -65,7 +65,7 @@ class ReportingSites:
         return int(min(wanted, _MOST_CANDIDATES, len(self.sites)))
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def _first_with_values(
     candidates: NDArray, table: NDArray, place: NDArray, period: NDArray, most: int
 ) -> tuple[NDArray, NDArray, NDArray, NDArray]:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.block import Block
+from tracescape.core.kernels import kernel
 from tracescape.io.store import read_only
 
 _PRIOR_VARIANCES = np.geomspace(1e-5, 1, 21)  # of a slope, for a target of variance 1
@@ -84,23 +84,27 @@ class Trend:
             into = varying if block.shape[1] > 1 and column.values.shape[1] > 1 else static
             steps, position = np.unique(column.steps[: into.shape[1]], return_inverse=True)
             values = column.values[: None if column.values.strides[0] else 1].take(steps, axis=1)
-            _add_curve(values, position, read_only(knots), read_only(heights), into)
+            starts = np.append(knots, np.full(_PIECES + 1 - len(knots), np.inf))
+            slopes = np.append(np.diff(heights) / np.diff(knots), 0)
+            _add_curve(values, position, starts, read_only(heights), slopes, heights.mean(), into)
         return (static + varying).astype(np.float32)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def _add_curve(
-    values: NDArray, steps: NDArray, knots: NDArray, heights: NDArray, into: NDArray
+    values: NDArray,
+    steps: NDArray,
+    starts: NDArray,
+    heights: NDArray,
+    slopes: NDArray,
+    blank: float,
+    into: NDArray,
 ) -> None:
-    """As `np.interp`, but with a search that never branches. A blank gets the mean height.
+    """As `np.interp`, but with a search that never branches. A blank gets the height `blank`.
 
     `values` is `[place or 1, step]`, and `steps` has the step of each period.
     """
-    slopes, blank, curve = np.zeros(len(knots)), heights.mean(), np.empty(values.shape[1])
-    slopes[:-1] = np.diff(heights) / np.diff(knots)
-    starts = np.full(_PIECES + 1, np.inf)
-    starts[: len(knots)] = knots
-    least, most = knots[0], knots[-1]
+    curve, least, most = np.empty(values.shape[1]), starts[0], starts[len(heights) - 1]
     for place in range(len(into)):
         for step in range(len(curve) if place < len(values) else 0):
             value, piece = min(max(np.float64(values[place, step]), least), most), np.uint64(0)

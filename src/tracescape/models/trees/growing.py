@@ -62,7 +62,9 @@ def grow_extra_trees(
     trees = [
         ExtraTreeRegressor(**shape, random_state=random.randint(2**31 - 1)) for _ in range(count)
     ]
-    return pack_trees([tree.fit(x, y, weights, check_input=has_blanks).tree_ for tree in trees])
+    with sklearn.config_context(skip_parameter_validation=True):
+        grown = [tree.fit(x, y, weights, check_input=has_blanks).tree_ for tree in trees]
+    return pack_trees(grown)
 
 
 def _by_sklearn(x: NDArray, y: NDArray, trees: range, shape: dict, seed: int, threads: int) -> list:
