@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
-from running import run, tiny_study, write_study
+from running import tiny_study, tracescape, write_study
 
 
 @pytest.fixture(scope="session")
@@ -9,5 +9,5 @@ def plain(tmp_path_factory):
     """A study, and its results from a run on this machine that nothing disturbed."""
     folder = tmp_path_factory.mktemp("plain")
     study = write_study(folder, **tiny_study(folder))
-    run(study, folder / "results")
-    return SimpleNamespace(study=study, results=folder / "results/small")
+    printed = tracescape("run", study, "--results", folder / "results", "--cores", 1)
+    return SimpleNamespace(study=study, results=folder / "results/small", printed=printed)

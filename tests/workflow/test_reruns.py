@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -83,7 +84,7 @@ def test_a_users_error_ends_the_output_without_a_traceback(tmp_path, sections):
     study = write_study(tmp_path, **sections)
     done = tracescape("run", study, "--target", "observations", succeeds=False, cwd=tmp_path)
     assert 'Did you mean "value"?' in done.stderr[-200:]
-    assert "Traceback" not in done.stdout + done.stderr
+    assert not re.search("Traceback|RuleException|Error in rule", done.stdout + done.stderr)
     listed = tracescape("check", study, succeeds=False).stderr
     assert "observations[0]: " in listed
     assert "predictors.rain: rain.tif" in listed

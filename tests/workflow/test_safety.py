@@ -248,7 +248,7 @@ def test_only_a_finished_run_writes_provenance(tmp_path, monkeypatch):
     with subprocess.Popen(
         words, start_new_session=True, preexec_fn=heed_ctrl_c, stderr=subprocess.PIPE, text=True
     ) as first:
-        next(line for line in first.stderr if "Execute" in line)
+        next(line for line in first.stderr if "small: " in line)
         os.killpg(first.pid, signal.SIGINT)
         last_words = first.stderr.read()
     assert first.returncode == 130

@@ -29,7 +29,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(printable(f"Error: {unusable_file(error)}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("\nStopped; the same command goes on from what is done.", file=sys.stderr)
         return 130
     return 0
 
@@ -57,6 +56,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--profile", metavar="NAME", help="slurm, or a Snakemake profile of your own"
         )
+        command.add_argument("--verbose", action="store_true", help="show Snakemake's own output")
     for command in (run, demo):
         command.add_argument(
             "--target",
@@ -98,9 +98,11 @@ def _recipes() -> list[str]:
 def _demo(options: argparse.Namespace) -> None:
     if options.recipe:
         _run(options, [options.recipe])
-        return
-    _run(options, [REAL_RECIPE])  # by itself, so that its report can be read while the others run
-    _run(options, [recipe for recipe in _recipes() if recipe != REAL_RECIPE])
+    elif options.snakemake:  # such as --dag, which should give one answer
+        _run(options)
+    else:
+        _run(options, [REAL_RECIPE])  # by itself, so that its report is there to read at once
+        _run(options, [recipe for recipe in _recipes() if recipe != REAL_RECIPE])
 
 
 def _run(options: argparse.Namespace, recipes: Sequence[str] = ()) -> None:
@@ -114,6 +116,7 @@ def _run(options: argparse.Namespace, recipes: Sequence[str] = ()) -> None:
         profile=options.profile,
         recipes=recipes,
         snakemake_arguments=options.snakemake,
+        verbose=options.verbose,
     )
 
 

@@ -1,12 +1,16 @@
 """Signs of life from a long job."""
 
+import re
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TextIO, TypeVar
 
 Item = TypeVar("Item")
+
+SIGN_OF_LIFE = re.compile(r"(?P<job>.+): running for [\d:]+(, (?P<position>.+))?")
 
 _positions: dict[object, str] = {}  # of the loops under way, outermost first
 
@@ -30,6 +34,17 @@ class Counted(list[Item]):
             _positions.pop(loop, None)
 
 
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def job_name(log: Path) -> str:
+    """Such as `nitrate: fit_model/auto`."""
+    return str(log.with_suffix("")).replace("/work/logs/", ": ")
+
+
 @contextmanager
 def reporting(job: str, stream: TextIO, every: float = 30) -> Iterator[None]:
     """Print a line now and then, so that short jobs print none."""
@@ -37,8 +52,8 @@ def reporting(job: str, stream: TextIO, every: float = 30) -> Iterator[None]:
 
     def report() -> None:
         while not done.wait(every):
-            minutes, seconds = divmod(int(time.monotonic() - started), 60)
-            parts = [f"{job}: running for {minutes}:{seconds:02}", *_positions.copy().values()]
+            elapsed = clock(time.monotonic() - started)
+            parts = [f"{job}: running for {elapsed}", *_positions.copy().values()]
             with suppress(OSError):  # a closed terminal is no reason to stop
                 print(", ".join(parts), file=stream, flush=True)
 

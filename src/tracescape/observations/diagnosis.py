@@ -15,6 +15,8 @@ from tracescape.observations.tally import Tally
 # Gives each row of a table of stations its cell in the study grid, or -1.
 Locator = Callable[[pd.DataFrame], NDArray[np.int64]]
 OUTSIDE = "outside the study area"
+_QUOTED = re.compile(r'(?<!\S)".*?"(?=[\s,:;.)]|$)', re.S)
+_MOST_OF_A_KIND = 6
 
 FINER_DATES = (
     "Name the rest of the date in `columns.month` or `columns.quarter`, and set `time.step` to "
@@ -23,16 +25,36 @@ FINER_DATES = (
 
 
 def count_reasons(rejected: pd.DataFrame) -> dict[str, int]:
-    """Rows by kind of reason, the commonest first. Each kind is shown by its commonest case."""
-    counts = rejected.reason.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    kinds: dict[str, list[str]] = {}
-    for reason in counts.index[counts > 0]:
-        kinds.setdefault(re.sub(r'".*"', "", reason), []).append(reason)
-    totals = {
-        first + (", and the like" if rest else ""): int(counts[[first, *rest]].sum())
-        for first, *rest in kinds.values()
-    }
-    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+    """Rows by reason, the commonest first. Reasons of a kind differ only in what they quote."""
+    counts = rejected.reason.value_counts()
+    kinds: dict[str, dict[str, int]] = {}
+    for reason, rows in _commonest_first(counts[counts > 0].to_dict()).items():
+        kinds.setdefault(_QUOTED.sub('"…"', reason), {})[reason] = int(rows)
+    totals: dict[str, int] = {}
+    for kind, reasons in kinds.items():
+        totals |= reasons if len(reasons) <= _MOST_OF_A_KIND else _shortened(kind, reasons)
+    return _commonest_first(totals)
+
+
+def _shortened(kind: str, reasons: dict[str, int]) -> dict[str, int]:
+    """A fault may quote thousands of texts. Those of one pattern, as dates are, share a line, and
+    the rarest patterns share one that names none of them."""
+    patterns: dict[str, list[str]] = {}
+    for reason in reasons:
+        patterns.setdefault(re.sub(r"\d+", "0", reason), []).append(reason)
+    by_size = sorted(patterns.values(), key=lambda alike: -sum(reasons[r] for r in alike))
+    shown = by_size if len(by_size) <= _MOST_OF_A_KIND else by_size[: _MOST_OF_A_KIND - 1]
+    totals = {}
+    for first, *others in shown:
+        label = f"{first} (and {len(others):,} more with other digits)" if others else first
+        totals[label] = sum(reasons[reason] for reason in (first, *others))
+    if rare := [reason for alike in by_size[len(shown) :] for reason in alike]:
+        totals[f"{kind} ({len(rare):,} rarer texts)"] = sum(reasons[reason] for reason in rare)
+    return totals
+
+
+def _commonest_first(counts: dict[str, int]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def check_not_swapped(stations: pd.DataFrame, locate: Locator) -> None:

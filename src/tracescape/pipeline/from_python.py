@@ -18,6 +18,7 @@ def run(
     target: str = "report",
     cores: int | str = "all",
     profile: str | None = None,
+    verbose: bool = False,
 ) -> Results:
     """Runs a study file, as `tracescape run` does, and returns its results.
 
@@ -26,6 +27,7 @@ def run(
 
     A fault in the study file raises a `ValueError`. A run that stops raises a `RuntimeError` that
     holds the cause. The workflow has a process of its own, and its progress goes to `sys.stderr`.
+    With `verbose`, that is Snakemake's own output.
 
     >>> from pathlib import Path
     >>> from tempfile import mkdtemp
@@ -49,7 +51,15 @@ def run(
         raise UserError(f'There is no target "{target}". {suggest(target, TARGETS)}')
     study_file, root = Path(study).expanduser().resolve(), Path(results).expanduser().resolve()
     settings = load_study(study_file)
-    launch(study_file, root, target=target, cores=cores, profile=profile, all_to_stderr=True)
+    launch(
+        study_file,
+        root,
+        target=target,
+        cores=cores,
+        profile=profile,
+        verbose=verbose,
+        all_to_stderr=True,
+    )
     # Other files in the folder may be an earlier run's, and stale.
     names = results_of(settings, target)
     if names and settings.kind == "map" and target not in ("observations", "predictors"):

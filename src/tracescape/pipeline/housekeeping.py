@@ -12,7 +12,6 @@ import platformdirs
 
 from tracescape.core.errors import UserError, printable
 from tracescape.io.drafts import FULL_DISK, is_full_disk, require_room
-from tracescape.observations.tally import Tally
 from tracescape.pipeline.fingerprints import kernels_digest
 
 
@@ -85,19 +84,3 @@ def failures(results: Path, names: Iterable[str]) -> list[str]:
         if (text := file.read_text(encoding="utf-8"))
     )
     return list(dict.fromkeys(messages))
-
-
-def closing_lines(folder: Path) -> list[str]:
-    lines = []
-    if (tally := folder / "work" / "tally.json").exists():
-        counts = Tally.read(tally)
-        rejected = sum(counts.rejected.values())
-        lines.append(
-            f"{folder.name}: {counts.used:,} rows used, {rejected:,} listed in rejected.csv"
-        )
-        lines += [f"  {count:>9,}  {reason}" for reason, count in counts.rejected.items()]
-        lines += counts.cautions
-    choice = folder / "work" / "grid.txt"
-    if choice.exists() and (folder / "maps").exists():
-        lines += choice.read_text(encoding="utf-8").splitlines()
-    return [*map(printable, lines), f"Results: {folder}"]

@@ -12,7 +12,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 
 from tracescape.core.errors import UserError
-from tracescape.core.progress import reporting
+from tracescape.core.progress import job_name, reporting
 from tracescape.io.drafts import FULL_DISK, alone, drafting, is_full_disk
 from tracescape.pipeline.digests import file_digest
 from tracescape.pipeline.receipts import Receipts
@@ -37,12 +37,11 @@ def run_rule(main: Callable[..., None], rule: Any = None) -> None:
         "threads": rule.threads,
     }
     log = Path(rule.log[0])
-    job = str(log.with_suffix("")).replace("/work/logs/", ": ")
     folder = _study_folder(log)
     try:
         arguments = _bind(main, {key: offered[key] for key in offered.keys() - outputs.keys()})
         with (
-            reporting(job, sys.stderr),
+            reporting(job_name(log), sys.stderr),
             alone(log.with_suffix(".lock")),
             log.open("w", encoding="utf-8") as stream,
             redirect_stderr(stream),

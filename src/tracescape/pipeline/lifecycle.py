@@ -13,6 +13,7 @@ from tracescape.core.errors import UserError, printable, unusable_file
 from tracescape.core.urls import expected_checksum
 from tracescape.io.drafts import FULL_DISK, is_full_disk
 from tracescape.pipeline import housekeeping, provenance
+from tracescape.pipeline.closing import closing_lines
 from tracescape.pipeline.figures import CAPTIONS
 from tracescape.pipeline.forked_jobs import fork_local_jobs
 from tracescape.pipeline.inputs import named_files
@@ -147,7 +148,7 @@ class Lifecycle:
         had_nothing_to_do = was_planned and not (has_jobs or self._is_module)
         if not failures and (self._finished or had_nothing_to_do):
             for folder in self._claimed.values():
-                print(*housekeeping.closing_lines(folder.path), sep="\n")
+                print(*closing_lines(folder.path), sep="\n")
 
     def _conda_envs(self) -> dict[str, Path]:
         """The folders of the envs that were built from a file, by that file's name."""

@@ -1,0 +1,1 @@
+"""What a run shows while it works. `logged` runs in Snakemake's process, the rest in ours."""
