@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -91,3 +92,47 @@ def test_a_sound_study_is_checked_without_the_heavy_libraries(study):
     )
     printed = subprocess.check_output([sys.executable, "-c", code, study], text=True)
     assert printed.strip() == "[] set()"
+
+
+HEIGHT = "height: {path: a.tif, resample: average}"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "key", "advice"),
+    [
+        ("[0, 0, 2, 2]", "[40, 0, 42, 2]", "predictors.height", "no value on the study grid"),
+        ("2, 2]", "2, 2], mask: {path: far.json}", "grid.mask", "leaves no cell"),
+        ("2, 2]", "2, 2], mask: {path: a.tif, where: {a: b}}", "grid.mask", "is a raster"),
+        ("target:", "regions: {path: far.json, name: n}\ntarget:", "regions", "No region"),
+        ("target:", "regions: {path: near.json, name: n, show: [Wales]}\ntarget:", "regions", '"Wale"'),
+        ("resample: average", "classes: [forest]", "predictors.height", 'no class "forest"'),
+        ("resample: average", "ratings: {path: b.csv}", "predictors.height.ratings", "rating"),
+        ("resample: average", "at_stations: Breit", "predictors.height.at_stations", '"Breite"'),
+        ("target:", "validation: {by: [kind]}\ntarget:", "validation.by[0]", 'a column "kind"'),
+        (HEIGHT, "height: {at_stations: clay}", "observations[0]", 'no column "clay"'),
+        ("target:", "scenarios: {dry: {rain: {path: no.nc}}}\ntarget:", "scenarios.dry.rain", "no file"),
+        (HEIGHT, "damp: {derive: saturation_vapour_pressure, source: rain}", "predictors.damp", "degC or K"),
+        ("grid: {resolution: 1,", "flow: {dem: {path: a.tif}}\ngrid: {resolution: 0.5,", "flow", "coarser"),
+        ("parameter: NO3", "parameter: NO3, columns: {x: lon, y: lat}", "observations[0]", "`crs`"),
+    ],
+)  # fmt: skip
+def test_what_a_run_would_refuse_is_found_from_headers(
+    study, monkeypatch, right, wrong, key, advice
+):
+    monkeypatch.setattr("tracescape.cli.table_checks._SMALL_BYTES", 0)
+    for name, west in (("near", 0), ("far", 50)):
+        ring = [[west, 0], [west + 2, 0], [west + 2, 2], [west, 0]]
+        shape = {"type": "Polygon", "coordinates": [ring]}
+        feature = {"type": "Feature", "properties": {"n": "Wale"}, "geometry": shape}
+        text_file(study.parent / f"{name}.json", json.dumps(feature))
+    assert problems_in(study) == []
+    problems = problems_in(text_file(study, STUDY.replace(right, wrong)))
+    assert [line for line in problems if line.startswith(f"{key}:") and advice in line], problems
+
+
+def test_a_period_without_samples_is_found_only_where_the_run_would_stop(study):
+    later = STUDY.replace("2020", "2021")
+    alone = later[: later.index("  - path: b.csv")]
+    assert "They date from 2020-01-01" in problems_in(text_file(study, alone))[0]
+    text_file(study.parent / "b.csv", "station,date,nitrate\na,2021-01-01,1\n")
+    assert problems_in(text_file(study, later)) == []

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from tracescape.cli import raster_checks as rasters
+from tracescape.cli import table_checks as tables
 from tracescape.core.errors import UserError
-from tracescape.core.steps import steps_within
 from tracescape.core.time import Time
 from tracescape.grids.settings import (
-    TERRAIN_DERIVATIONS,
-    Flow,
-    GridSettings,
-    Mask,
     Predictor,
     RatingFile,
 )
@@ -19,13 +18,13 @@ from tracescape.observations.settings import Source
 from tracescape.pipeline.inputs import missing_files, named_files
 from tracescape.study.loading import InvalidStudyError, load_study
 from tracescape.study.loads import LoadStudy
-from tracescape.study.models import EstimatorSettings
+from tracescape.study.models import EstimatorSettings, ForestSettings
 from tracescape.study.study import Study
 
-# Each check imports its own reader, so a study waits only for the libraries that its files need.
+if TYPE_CHECKING:
+    from tracescape.core.grid import Frame
 
-_SMALL_BYTES = 5 * 2**20  # a source up to this size is read whole
-_SMALL_PIXELS = 4_000_000  # and so is a flow grid
+# Each check imports its own reader, so a study waits only for the libraries that its files need.
 
 # A key of the study file, the section whose files must exist, and what to try on them.
 Check = tuple[str, object, Callable[[], object]]
@@ -56,43 +55,38 @@ def problems_of(study: Study | LoadStudy) -> list[str]:
 
 def _checks(study: Study) -> Iterator[Check]:
     time, unit = study.data_time, study.target.unit if study.target else None
+    frame = rasters.frame_of(study.grid)
     if grid := study.grid:
-        yield "grid", grid.like, partial(_check_grid, grid)
+        yield "grid", grid.like, partial(rasters.check_grid, grid)
         if grid.mask and grid.mask.files():
-            yield "grid.mask", grid.mask, partial(_check_layer, grid.mask)
+            yield "grid.mask", grid.mask, partial(rasters.check_mask, grid.mask, frame)
+    is_alone = len(study.observations) == 1
     for number, source in enumerate(study.observations):
         if source:
             yield from _source_checks(
-                f"observations[{number}]", source, unit, time, study.carried_columns
+                f"observations[{number}]", source, unit, time, study.carried_columns, is_alone
             )
+    yield from _station_column_checks(study)
     if holdout := study.validation.holdout:
         for number, source in enumerate(study.outside or []):
             key = f"validation.holdout.observations[{number}]"
             yield from _source_checks(key, source, unit, holdout.outside_time(time))
     if flow := study.flow:
-        yield "flow", flow, partial(_check_flow, flow)
+        yield "flow", flow, partial(rasters.check_flow, flow, frame)
     for name, predictor in study.layer_files.items():
-        yield from _predictor_checks(f"predictors.{name}", predictor, time)
+        yield from _predictor_checks(f"predictors.{name}", predictor, time, frame)
+    yield from _use_checks(study, frame)
     for name, source in study.ground.items():
         yield from _source_checks(f"predictors.{name}.ground", source, None, None)
     for name, product in study.validation.products.items():
-        yield from _predictor_checks(f"validation.products.{name}", product, time)
+        yield from _predictor_checks(f"validation.products.{name}", product, time, frame)
     for name, model in study.models.items():
         if isinstance(model, EstimatorSettings):
             yield f"models.{name}", None, partial(_check_estimator, model)
+        elif isinstance(model, ForestSettings) and model.grower == "intelex":
+            yield f"models.{name}", None, _check_intelex
     if (regions := study.regions) and regions.files():
-        yield (
-            "regions",
-            regions,
-            partial(
-                _check_polygons,
-                regions.files(),
-                regions.crs,
-                regions.layer,
-                regions.name,
-                regions.where,
-            ),
-        )
+        yield "regions", regions, partial(rasters.check_regions, regions, frame)
 
 
 def _river_checks(study: LoadStudy) -> Iterator[Check]:
@@ -112,6 +106,7 @@ def _source_checks(
     unit: str | None,
     time: Time | None,
     carried: dict[str, bool] | None = None,
+    is_alone: bool = False,
 ) -> Iterator[Check]:
     from tracescape.core.units import conversion_factor
     from tracescape.observations.columns import wanted_samples, wanted_stations
@@ -124,103 +119,53 @@ def _source_checks(
         wanted = wanted_samples(source, time is not None, ())
         alone = source.model_copy(update={"stations": None})
         yield key, alone, lambda: list(find_samples(source, wanted))
-    yield key, source, partial(_check_source, source, unit, time, carried)
+    yield key, source, partial(tables.check_source, source, unit, time, carried, is_alone)
     if unit and source.unit and source.layout.is_generic and not source.columns.unit:
         yield f"{key}.unit", None, partial(conversion_factor, source.unit, unit, medium_of(source))
 
 
-def _predictor_checks(key: str, predictor: Predictor, time: Time | None) -> Iterator[Check]:
+def _predictor_checks(
+    key: str, predictor: Predictor, time: Time | None, frame: "Frame | None"
+) -> Iterator[Check]:
     own = predictor.model_copy(update={"piezometers": None, "ratings": None})
-    yield key, own, partial(_check_predictor, own, time)
+    yield key, own, partial(rasters.check_predictor, own, time, frame)
     if predictor.piezometers:
         yield from _source_checks(f"{key}.piezometers", predictor.piezometers, "m", None)
     if isinstance(predictor.ratings, RatingFile):
-        yield f"{key}.ratings", predictor.ratings, lambda: None
+        yield f"{key}.ratings", predictor.ratings, partial(rasters.check_ratings, predictor.ratings)
 
 
-def _check_source(
-    source: Source, unit: str | None, time: Time | None, carried: dict[str, bool] | None
-) -> None:
-    from tracescape.io.tables.dates import DATE_PARTS
-    from tracescape.observations.columns import wanted_samples, wanted_stations
-    from tracescape.observations.diagnosis import FINER_DATES
-    from tracescape.observations.filters import require_filtered_columns
-    from tracescape.observations.finding import find_samples, find_stations
-    from tracescape.observations.sources import read_source
-
-    if unit and sum(file.stat().st_size for file in named_files(source)) <= _SMALL_BYTES:
-        reasons = read_source(source, unit, time, carried=carried).samples.reason
-        if time and not (reasons.isna() | (reasons == "")).any():
-            vague = [why for why in reasons.unique() if f"gives no {time.step}" in why]
-            if vague:
-                raise UserError(f"No row can be used: {vague[0]}. {FINER_DATES}")
-        return
-    stations = find_stations(source, wanted_stations(source, ()))
-    listed = {role for found in stations for role in found.header.positions}
-    for found in find_samples(source, wanted_samples(source, time is not None, ())):
-        require_filtered_columns({*found.header.positions, *listed}, source, found.part.label)
-        parts = set(DATE_PARTS) & set(found.header.positions)
-        if time and parts and "time" not in found.header.positions:
-            may_give = parts | ({"season"} if "quarter" in parts else set())
-            if may_give.isdisjoint(steps_within(time.step)):
-                raise UserError(f"{found.part.label} gives no {time.step}. {FINER_DATES}")
+def _use_checks(study: Study, frame: "Frame | None") -> Iterator[Check]:
+    """Of what other sections need from the predictors."""
+    files, time = study.layer_files, study.data_time
+    for scenario, changes in study.scenarios.items():
+        for name, change in changes.items():
+            if name in files and change.files():
+                changed = change.applied_to(files[name])
+                yield from _predictor_checks(f"scenarios.{scenario}.{name}", changed, time, frame)
+    for name, predictor in study.predictors.items():
+        if predictor.derive == "saturation_vapour_pressure" and predictor.sources[0] in files:
+            source = predictor.sources[0]
+            check = partial(rasters.check_temperature, source, files[source])
+            yield f"predictors.{name}", files[source], check
+    if drastic := study.drastic:
+        for factor, name in drastic.factors.items():
+            if name in files:
+                check = partial(rasters.check_factor, factor, name, files[name], drastic)
+                yield "drastic", files[name], check
 
 
-def _check_grid(grid: GridSettings) -> None:
-    from tracescape.grids.area import study_frame
-    from tracescape.io.rasters.crs import parse_crs
-
-    if grid.is_complete:
-        study_frame(grid)
-    elif grid.crs:
-        parse_crs(grid.crs)
+def _station_column_checks(study: Study) -> Iterator[Check]:
+    named = {f"predictors.{name}.at_stations": own for name, own in study.at_stations.items()}
+    named |= {f"validation.by[{i}]": column for i, column in enumerate(study.validation.by)}
+    if all(sources := study.observations):
+        for key, column in named.items():
+            yield key, sources, partial(tables.check_station_column, sources, column)
 
 
-def _check_layer(layer: Mask) -> None:
-    from tracescape.io.rasters.opening import open_raster
-
-    if layer.holds_polygons():
-        _check_polygons(layer.files(), layer.crs, layer.polygon_layer, None, layer.where)
-    else:
-        open_raster(layer, first_layer=True)
-
-
-def _check_flow(flow: Flow) -> None:
-    from tracescape.grids.rivers.directions import read_directions
-    from tracescape.io.rasters.opening import open_raster
-
-    rows, columns = open_raster(flow.dem or flow, first_layer=True).frame.shape
-    if not flow.dem and rows * columns <= _SMALL_PIXELS:
-        read_directions(flow)
-
-
-def _check_predictor(predictor: Predictor, time: Time | None) -> None:
-    from tracescape.grids.terrain.slope import metres_per_unit
-    from tracescape.grids.timing import plan_timing
-    from tracescape.io.rasters.opening import open_raster
-
-    if predictor.holds_polygons():
-        _check_polygons(
-            predictor.files(), predictor.crs, predictor.polygon_layer, predictor.attribute
-        )
-    else:
-        raster = open_raster(predictor)
-        plan_timing(raster, time)
-        is_elevation = predictor.role == "elevation" and not predictor.role_is_default
-        if is_elevation or predictor.derive in TERRAIN_DERIVATIONS:
-            metres_per_unit(raster, predictor.unit)
-
-
-def _check_polygons(
-    files: list[Path],
-    crs: str | None,
-    layer: str | None,
-    attribute: str | None,
-    where: dict[str, list[str]] | None = None,
-) -> None:
-    from tracescape.io.rasters.polygons import read_polygons
-
-    read_polygons(files, None, crs, layer, attribute, where)
+def _check_intelex() -> None:
+    if not find_spec("sklearnex"):
+        raise UserError("`grower: intelex` needs the package scikit-learn-intelex. Install it.")
 
 
 def _check_estimator(model: EstimatorSettings) -> None:

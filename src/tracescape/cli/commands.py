@@ -159,7 +159,7 @@ def _check(options: argparse.Namespace) -> None:
     sys.unraisablehook = lambda _: None  # Arrow prints a traceback for some rows that we explain
     if problems := problems_in(options.study):
         raise UserError("\n".join([f"{options.study.name} has problems.", *problems]))
-    print(f"{options.study.name}: no problem in the settings or the inputs' headers.")
+    print(f"{options.study.name}: no problem in the settings, the headers or the small files.")
 
 
 def _init(options: argparse.Namespace) -> None:

@@ -65,15 +65,22 @@ def _derived(
     return Layer(name, _everywhere(months + 1), "periodic", starts)
 
 
-def _in_celsius(temperature: Layer) -> NDArray:
-    advice = f"Set the `unit` of {temperature.name} to degC or K."
+def require_temperature_unit(name: str, unit: str) -> None:
     try:
-        celsius = convert(np.asarray(temperature.values), temperature.unit, "degC")
+        convert(np.zeros(1), unit, "degC")
     except UserError:
-        raise UserError(f'"{temperature.unit}" is no known unit of temperature. {advice}') from None
+        raise UserError(
+            f'"{unit}" is no known unit of temperature. Set the `unit` of {name} to degC or K.'
+        ) from None
+
+
+def _in_celsius(temperature: Layer) -> NDArray:
+    require_temperature_unit(temperature.name, temperature.unit)
+    celsius = convert(np.asarray(temperature.values), temperature.unit, "degC")
     if np.nanmax(np.abs(celsius)) > 100:
         raise UserError(
-            f'{temperature.name} is no air temperature in "{temperature.unit}". {advice}'
+            f'{temperature.name} is no air temperature in "{temperature.unit}". Set the `unit` '
+            f"of {temperature.name} to degC or K."
         )
     return celsius
 

@@ -30,17 +30,21 @@ def read_zones(settings: Regions, grid: Grid) -> Zones:
             regions.append(Zone(str(name) if name == name else "unnamed", cells, km2, shape.wkb))
             rings = shapely.get_rings(shapely.get_parts(shape.simplify(grid.dx / 4)))
             outlines += [shapely.get_coordinates(ring).astype(np.float32) for ring in rings]
-    if not regions:
+    require_regions(settings, [region.name for region in regions])
+    return Zones(regions, outlines)
+
+
+def require_regions(settings: Regions, names: list[str]) -> None:
+    """`names` are those of the regions that overlap the study area."""
+    if not names:
         raise UserError(
             f"No region of {settings.files()[0].name} overlaps the study area. Check its `crs`."
         )
-    names = [region.name for region in regions]
     for name in settings.show or ():
         if name not in names:
             raise UserError(
                 f'`regions.show`: no region "{name}" lies in the study area. {suggest(name, names)}'
             )
-    return Zones(regions, outlines)
 
 
 def cell_coverage(shape: shapely.Geometry, grid: Grid) -> tuple[NDArray, NDArray]:

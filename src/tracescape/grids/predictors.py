@@ -17,7 +17,7 @@ from tracescape.grids.elevation import as_elevation, unit_of_dem
 from tracescape.grids.resample import is_finer, resample
 from tracescape.grids.settings import Imputation, Predictor, Resample
 from tracescape.grids.terrain.slope import slope_of
-from tracescape.grids.timing import plan_timing, to_every_year
+from tracescape.grids.timing import Timing, plan_timing, to_every_year
 from tracescape.grids.wind import open_wind_speed
 from tracescape.io.rasters.classes import LongCodes, class_name, codes_in, membership
 from tracescape.io.rasters.crs import cell_areas
@@ -94,11 +94,13 @@ def monthly_amounts(
     return period_totals(settings, grid, months).at
 
 
-def open_predictor(settings: Predictor, grid: Frame) -> Raster:
+def open_predictor(settings: Predictor, grid: Frame | None) -> Raster:
+    """Only polygons need the grid."""
     # Imported here, since geopandas would double a small job's time.
     if settings.holds_polygons():
         from tracescape.io.rasters.polygon_file import open_polygons
 
+        assert grid is not None
         return open_polygons(settings, grid)
     if settings.derive == "wind_speed":
         return open_wind_speed(settings)
@@ -106,7 +108,17 @@ def open_predictor(settings: Predictor, grid: Frame) -> Raster:
     return slope_of(raster, settings.unit) if settings.derive == "slope" else raster
 
 
-def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None) -> Layer:
+@dataclass(frozen=True)
+class LayerPlan:
+    """What a file's header and the settings decide, before any value is read."""
+
+    raster: Raster
+    categorical: bool
+    timing: Timing
+    unit: str
+
+
+def plan_layer(settings: Predictor, grid: Frame | None, time: Time | None) -> LayerPlan:
     raster = _shares_or_ratings(open_predictor(settings, grid), settings)
     raster = raster.with_amounts_shared() if settings.per else raster
     categorical = settings.classes is None and bool(
@@ -116,6 +128,22 @@ def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None
     unit = _unit(settings, raster)
     rate = integrated_over_time(unit) if total and unit else None
     timing = plan_timing(raster, time, total, rate[1] if rate else None)
+    if rate and timing.to_total is not None:
+        unit = rate[0]
+    unit = f"{unit or 'amount'}/km2" if settings.per else unit
+    return LayerPlan(raster, categorical, timing, unit)
+
+
+def off_the_grid(raster: Raster) -> UserError:
+    bounds = ", ".join(f"{edge:g}" for edge in raster.frame.bounds)
+    return UserError(
+        f"{raster.label} has no value on the study grid. Its bounds are {bounds}; check its `crs`."
+    )
+
+
+def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None) -> Layer:
+    plan = plan_layer(settings, grid, time)
+    raster, categorical, timing = plan.raster, plan.categorical, plan.timing
     long_codes = LongCodes()
     if categorical and not raster.class_names:
         raster = long_codes.shortened(raster)
@@ -132,21 +160,15 @@ def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None
         weights=None if categorical else timing.weights,
     )
     if np.isnan(values).all():
-        bounds = ", ".join(f"{edge:g}" for edge in raster.frame.bounds)
-        raise UserError(
-            f"{raster.label} has no value on the study grid. Its bounds are {bounds}; check its "
-            "`crs`."
-        )
+        raise off_the_grid(raster)
     if timing.to_total is not None:
         values *= timing.to_total
-        unit = rate[0] if rate else unit
-    unit = f"{unit or 'amount'}/km2" if settings.per else unit
     layer = Layer(
         name,
         values,
         timing.cadence,
         timing.times,
-        unit,
+        plan.unit,
         categorical,
         raster.class_names if categorical else (),
         missing_share=_missing_share(raster, grid, groups, values),

@@ -19,12 +19,16 @@ from tracescape.grids.settings import Flow
 from tracescape.io.rasters.crs import areas_at, centres, make_grid
 
 
-def build_network(directions: Directions, grid: Grid) -> FlowNetwork:
-    if cells_per_cell(directions.frame, grid) < 0.8:
+def require_fine_enough(flow: Frame, grid: Grid) -> None:
+    if cells_per_cell(flow, grid) < 0.8:
         raise UserError(
             "The flow grid is coarser than the study grid, so it cannot say where the study's "
             "cells drain. Use a finer one, or raise `grid.resolution`."
         )
+
+
+def build_network(directions: Directions, grid: Grid) -> FlowNetwork:
+    require_fine_enough(directions.frame, grid)
     row, column = grid.row_and_column(*centres(directions.frame, directions.pixels, grid.crs))
     pixel_km2 = areas_at(directions.frame, directions.pixels)
     drained = pixel_km2[:, None].copy()
