@@ -12,7 +12,12 @@ nav:
   - index.md
   - Tutorial: tutorial.md
   - How to:
+      - Map a table of points: howto-points.md
+      - Add your own rasters: howto-rasters.md
+      - Find trends: howto-trends.md
+      - Estimate a river's loads: howto-loads.md
       - Run on a cluster: howto-cluster.md
+      - Work from Python: howto-python.md
   - Explanations:
       - Models and validation: models.md
       - How far to trust a map: trust.md

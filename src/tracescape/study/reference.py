@@ -98,7 +98,9 @@ def _meaning(field: FieldInfo, sections: list[type]) -> str:
         if get_origin(kind) is Literal
         for c in get_args(kind)
     ]
-    if any(f"`{choice}`" not in meaning for choice in choices):
+    if len(choices) == 1 and f"`{choices[0]}`" not in meaning:
+        meaning += f" The only choice is `{choices[0]}`."
+    elif any(f"`{choice}`" not in meaning for choice in choices):
         lead = "Its keys are" if get_origin(field.annotation) is dict else "The choices are"
         meaning += f" {lead} {_listed([f'`{choice}`' for choice in choices])}."
     return f"{meaning} See {_links(sections)}." if sections else meaning
