@@ -8,8 +8,10 @@ theme:
   palette: {primary: teal, accent: teal}
   features: [navigation.sections, navigation.footer, content.code.copy]
 
+extra_css: [site.css]
+
 nav:
-  - index.md
+  - Home: index.md
   - Tutorial: tutorial.md
   - How to:
       - Map a table of points: howto-points.md

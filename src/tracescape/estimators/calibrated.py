@@ -91,6 +91,7 @@ class Regressor(RegressorMixin, Calibrated):
     signed: bool | None = None
 
     def fit(self, X: Table, y: Any = None) -> Self:
+        """Fits the model, and measures its errors at held-out stations for the intervals."""
         if self.target_transform not in ("none", "log", "boxcox"):
             raise UserError('`target_transform` is "none", "log" or "boxcox".')
         if isinstance(X, Samples):
@@ -136,6 +137,7 @@ class Classifier(ClassifierMixin, Calibrated):
         return tags
 
     def fit(self, X: Table, y: Any = None) -> Self:
+        """Fits the model, and calibrates its probabilities at held-out stations."""
         if isinstance(X, Samples):
             samples, classes = self._begin_fit(X), np.array([0, 1])
         else:
@@ -152,10 +154,12 @@ class Classifier(ClassifierMixin, Calibrated):
         return self._fit(replace(samples, response=Response.CLASS), "none")
 
     def predict_proba(self, X: Table) -> NDArray:
+        """The probability of each of `classes_`, of shape (rows, 2)."""
         probability = self._predict_rows(X, ["prediction"])[0]
         return np.column_stack([1 - probability, probability])
 
     def predict(self, X: Table) -> NDArray:
+        """The more likely class of each row."""
         likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
 

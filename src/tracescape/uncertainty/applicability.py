@@ -80,6 +80,7 @@ class AreaOfApplicability(Estimator):
     cv: Any = None
 
     def fit(self, X: Table, y: Any = None) -> Self:
+        """Learns the training rows, and the `threshold_` up to which a row is applicable."""
         samples = self._begin_fit(X)
         if not (samples.names or samples.has_position) or not np.ptp(samples.site):
             raise UserError(
@@ -109,6 +110,7 @@ class AreaOfApplicability(Estimator):
         return self
 
     def dissimilarity(self, X: Table) -> NDArray:
+        """How unlike the training rows each row is. It is 0 for a row that equals one of them."""
         return self.dissimilarity_of_block(self._rows(X).block())[:, 0].astype(float)
 
     def predict(self, X: Table) -> NDArray[np.bool_]:
