@@ -42,7 +42,8 @@ def launch(
     command = [sys.executable, "-P", "-m", "tracescape.pipeline.terminal.logged"]
     if not verbose:
         command += ["--logger", "tracescape"]
-    command += ["--cores", str(cores)]
+    if cores != "all":  # which depends on where the jobs run
+        command += ["--cores", str(cores)]
     command += ["--snakefile", str(BUNDLE / "Snakefile"), "--directory", str(results)]
     command += ["--workflow-profile", str(BUNDLE / "profiles" / "default"), target]
     if profile:

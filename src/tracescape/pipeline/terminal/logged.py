@@ -96,6 +96,17 @@ def _refuse_arguments(self: argparse.ArgumentParser, message: str) -> NoReturn:
     sys.exit(f"Error: Snakemake refuses what follows `--`: {message}")
 
 
+def _with_all_cores(parser: Any, arguments: Any) -> tuple[Any, Any]:
+    """Only where jobs run on this machine. Snakemake would cap a cluster's jobs at its cores."""
+    from snakemake.utils import available_cpu_count
+    from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
+
+    executor = ExecutorPluginRegistry().get_plugin(arguments.executor or "local")
+    if arguments.cores is None and executor.common_settings.local_exec:
+        arguments.cores = available_cpu_count()
+    return parser, arguments
+
+
 if __name__ == "__main__":
     _stop_once()
     argparse.ArgumentParser.error = _refuse_arguments  # type: ignore[method-assign]
@@ -103,6 +114,8 @@ if __name__ == "__main__":
     # Snakemake finds plugins only as packages of their own, and not in an editable install.
     registry = LoggerPluginRegistry()
     registry.register_plugin(f"{registry.module_prefix}tracescape", sys.modules[__name__])
-    from snakemake.cli import main
+    from snakemake import cli
 
-    main()
+    parse_args = cli.parse_args
+    cli.parse_args = lambda words: _with_all_cores(*parse_args(words))
+    cli.main()
