@@ -41,6 +41,7 @@ test-full: test
 	$(BIN)/pytest -m slow
 
 bench: install
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks
 
 reference: install

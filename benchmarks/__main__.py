@@ -1,96 +1,82 @@
-"""Runs the benchmarks, each beside its peer, and writes docs/benchmarks.md."""
+"""Runs the benchmarks, each beside its peer, and writes docs/benchmarks.md.
+
+Each part's figures are kept in results/benchmarks. So single parts can be run again by name, and
+the page is written whenever all parts have figures.
+"""
 
 import argparse
-import platform
-from importlib import import_module
+import os
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+from benchmarks import page
+from benchmarks.machine import instruction_sets
+from benchmarks.timing import read_results
+from tracescape.pipeline.fingerprints import kernels_digest
 
-from benchmarks import studies
-from tracescape.report.parts import shown
-
-NAMES = (
-    "prediction",
-    "monthly",
-    "tuning",
-    "growing",
-    "default_model",
-    "trends",
-    "grids",
-    "reading",
-    "wrtds",
-    "loads_auto",
-    "global_study",
-    "studies",
+ROOT = Path(__file__).parents[1]
+# Through the command line, one at a time, since they are timed by the clock.
+STUDIES = ("small_study", "demo", "global_study", "maps_target", "large_maps")
+# Library calls on one thread, two at a time.
+CALLS = (
+    *("prediction", "default_model", "tuning", "growing", "monthly"),
+    *("trends", "grids", "reading", "wrtds", "loads_auto"),
 )
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-INTRODUCTION = """# Benchmarks
-
-<!-- Written by `make bench`. -->
-
-Tracescape and each peer do the same work on the same seeded, synthetic input, in one run. Times are
-CPU seconds on one thread, without compilation, unless a note says otherwise. The last figure is the
-largest difference between the two answers, and the run stops if they do not agree.
-`.venv/bin/python -m benchmarks --quick [NAME]` prints a smaller run of all, or of one of
-{names}.
-
-Measured on {machine}, Python {python}.
-
-| Work | Peer | Peer (s) | Tracescape (s) | Times as fast | Difference | Note |
-|---|---|--:|--:|--:|--:|---|
-"""
-STUDIES = f"""
-
-## Whole studies
-
-From raw synthetic files to the report, on {studies.CORES} cores. Memory includes the pages of
-mapped files.
-
-| Study | Wall time (s) | Largest job (GB) |
-|---|--:|--:|
-"""
+# These take minutes, so they run with the narrowest instruction set alone.
+ONCE = ("demo", "maps_target", "large_maps")
 
 
-def processor():
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    name = next((line.split(": ")[1] for line in lines if "model name" in line), platform.machine())
-    return name + (" with AVX-512" if any("avx512f" in line for line in lines) else "")
+def parts(names):
+    narrowest, *others = instruction_sets()
+    return [(name, own) for name in names for own in [narrowest, *([] if name in ONCE else others)]]
 
 
-def row(result):
-    if isinstance(result, studies.StudyResult):
-        return (
-            f"| {result.work} | {result.seconds:.{0 if result.seconds > 10 else 1}f} | "
-            f"{result.gigabytes:.2f} |"
-        )
-    ratio = result.peer_seconds / result.our_seconds
-    return (
-        f"| {result.work} | {result.peer} | {shown(result.peer_seconds)} | "
-        f"{shown(result.our_seconds)} | {ratio:,.{0 if ratio >= 20 else 1}f} | "
-        f"{result.largest_difference:.0e} | {result.note} |"
-    )
+def measure(name, instructions, folder, quick):
+    """In a process of its own, since libraries choose their instructions as they are imported."""
+    figures = folder / f"{name}-{instructions}.json"
+    figures.unlink(missing_ok=True)
+    cache = folder.parent / "compiled" / f"{instructions}-{kernels_digest()[:16]}"
+    environment = os.environ | instruction_sets()[instructions] | {"NUMBA_CACHE_DIR": str(cache)}
+    command = [sys.executable, "-m", "benchmarks.part", name, figures, str(int(quick))]
+    started = time.monotonic()
+    succeeded = subprocess.run(command, env=environment, cwd=ROOT, check=False).returncode == 0
+    lines = [f"{name}, {instructions}: {time.monotonic() - started:.0f} s"]
+    lines += [page.row({instructions: one}) for one in read_results(figures)] if succeeded else []
+    print(*lines, sep="\n", flush=True)
+    return succeeded
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME")
-    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(STUDIES + CALLS))
+    parser.add_argument("--quick", action="store_true", help="tiny inputs, to see that all works")
     options = parser.parse_args()
-    rows = {}
-    for name in options.names:
-        benchmark = import_module(f"benchmarks.{name}")
-        with threadpool_limits(1):
-            for result in benchmark.run(options.quick):
-                rows.setdefault(name == "studies", []).append(row(result))
-                print(row(result), flush=True)
-    if not options.quick and options.names == NAMES:
-        names = ", ".join(f"`{name}`" for name in NAMES)
-        head = INTRODUCTION.format(
-            names=names, machine=processor(), python=platform.python_version()
-        )
-        PAGE.write_text(head + "\n".join(rows[False]) + STUDIES + "\n".join(rows[True]) + "\n")
+    if unknown := set(options.names) - {*STUDIES, *CALLS}:
+        parser.error(f"there is no benchmark named {', '.join(unknown)}")
+    folder = ROOT / "results" / "benchmarks" / ("quick" if options.quick else "full")
+    if not options.names:
+        shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+
+    failed = set()
+    for names, at_once in ((STUDIES, 1), (CALLS, 2)):
+        wanted = parts(name for name in names if name in (options.names or names))
+        with ThreadPoolExecutor(at_once) as pool:
+            outcomes = pool.map(lambda part: measure(*part, folder, options.quick), wanted)
+            failed |= {name for (name, _), good in zip(wanted, outcomes, strict=True) if not good}
+    if failed:
+        sys.exit(f"Some parts failed. Run them again: python -m benchmarks {' '.join(failed)}")
+
+    files = {part: folder / "{}-{}.json".format(*part) for part in parts(STUDIES + CALLS)}
+    if all(file.exists() for file in files.values()):
+        path = folder / "benchmarks.md" if options.quick else ROOT / "docs" / "benchmarks.md"
+        text = page.render({part: read_results(file) for part, file in files.items()})
+        path.write_text(text, encoding="utf-8")
+        print(f"Wrote {path}")
 
 
 main()

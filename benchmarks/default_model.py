@@ -13,7 +13,7 @@ TREES, TIMED_TREES = 1000, 20
 
 
 def run(quick):
-    _, grid, layers, samples = world(13_400 if quick else 67_000)
+    _, grid, layers, samples = world(2680, rows=8000) if quick else world(67_000)
     is_held = samples.site % 5 == 0
     train, test = samples[~is_held], samples[is_held]
     some = slice(len(grid) // 10)

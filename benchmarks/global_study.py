@@ -9,9 +9,9 @@ import pymannkendall
 from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.default_model import TIMED_TREES, TREES
-from benchmarks.studies import CORES, ROWS, run_study
+from benchmarks.studies import ROWS, run_study, warm_up
 from benchmarks.synthetic import TIMES, world, write_study
-from benchmarks.timing import Result, timed
+from benchmarks.timing import CORES, Result, timed
 from tracescape.core.block import Block
 
 
@@ -36,10 +36,12 @@ def plain_script(samples, fold, block):
 
 
 def run(quick):
-    settings, grid, layers, samples = world(13_400 if quick else 67_000, rows=ROWS)
+    warm_up()
+    settings, grid, layers, samples = world(1340, 100, 2000) if quick else world(67_000, rows=ROWS)
     with tempfile.TemporaryDirectory() as name:
         study = write_study(Path(name), settings, grid, layers, samples)
-        ours = run_study("", study)
+        size = f"{len(np.unique(samples.site))} stations, {len(grid):,} cells × 288 months"
+        ours = run_study(f"The global study: {size}, `auto`", study)
         held = pd.read_csv(
             Path(name, "results/global/validation/predictions.csv"), dtype={"station": str}
         )
@@ -54,6 +56,7 @@ def run(quick):
     work = f"A whole study with `auto`, {len(held):,} rows, {len(grid):,} cells × 288 months"
     peer_name = "a script of 1,000 trees and pymannkendall"
     return [
+        ours,
         Result(
             work,
             peer_name,
@@ -62,5 +65,5 @@ def run(quick):
             abs(error - peer_error),
             note,
             error < peer_error,
-        )
+        ),
     ]

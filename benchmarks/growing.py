@@ -12,7 +12,7 @@ from tracescape.models.trees.growing import grow_forests
 
 
 def run(quick):
-    samples, trees = world(13_400)[3], 10 if quick else 100
+    samples, trees = world(13_400)[3], 3 if quick else 40
     train, test = samples[samples.site % 5 > 0], samples[samples.site % 5 == 0]
 
     def compared(grower, name, peer):

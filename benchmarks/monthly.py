@@ -15,7 +15,7 @@ from tracescape.study.models import ForestSettings
 
 
 def run(quick):
-    random, times = np.random.default_rng(0), TIMES[: 12 if quick else 120]
+    random, times = np.random.default_rng(0), TIMES[: 3 if quick else 48]
     grid = study_grid(GridSettings(resolution=0.5, bounds=(0, 35, 35, 60)))
     layers = paper_layers(grid, random)[4:15]
     cell, time = (

@@ -35,10 +35,10 @@ def by_ranger(x, y, trees, table):
 
 
 def run(quick):
-    cells, trees = (13_400, 20) if quick else (67_000, 1000)
-    _, grid, layers, samples = world(cells)
-    peer = RandomForestRegressor(trees, max_features=4, random_state=0, n_jobs=-1)
-    peer.fit(samples.x, samples.y).set_params(n_jobs=1)
+    cells, trees = (1340, 5) if quick else (13_400, 200)
+    _, grid, layers, samples = world(cells, rows=2000 if quick else 42_794)
+    peer = RandomForestRegressor(trees, max_features=4, random_state=0)
+    peer.fit(samples.x, samples.y)
     batches = (pack_trees([tree.tree_ for tree in peer[part]]) for part in chunks(trees, 50))
     forest, block = sum(batches, Forest([])), Block.of_cells(layers, grid, slice(None), TIMES)
 

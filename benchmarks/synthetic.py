@@ -51,7 +51,7 @@ def observed(layers, grid, random, stations=718, rows=42_794):
     return Samples(names, {}, x, y, label, cell, lat, lon, time, label)
 
 
-def write_study(folder, settings, grid, layers, samples):
+def write_study(folder, settings, grid, layers, samples, **sections):
     predictors = {"month": {"derive": "month"}, "count": {"derive": "cumulative_month"}}
     for number, layer in enumerate(layers[:-2]):
         values, axes = grid.spread(layer.values.T), {"lat": grid.y, "lon": grid.x}
@@ -74,7 +74,7 @@ def write_study(folder, settings, grid, layers, samples):
         "validation": {"schemes": ["station"]},
         "trend": {"method": "seasonal"},
     }
-    (folder / "global.yaml").write_text(yaml.safe_dump(study))
+    (folder / "global.yaml").write_text(yaml.safe_dump(study | sections))
     return folder / "global.yaml"
 
 
@@ -87,3 +87,36 @@ def world(cells, stations=718, rows=42_794):
     random, grid = np.random.default_rng(0), study_grid(GridSettings(**settings))
     layers = paper_layers(grid, random)
     return settings, grid, layers, observed(layers, grid, random, stations, rows)
+
+
+def write_plain_study(folder, side, stations, years, **sections):
+    """`side` × `side` cells, a value in every month, two static predictors and a monthly one.
+    The predictors' files have 50 × 50 cells, whatever the study's grid."""
+    random, months = np.random.default_rng(0), 12 * years
+    times = periods(Time(start=2010, end=2009 + years)).astype("M8[ns]")
+    axes = {"lat": 40.05 + np.arange(50) / 10, "lon": 0.05 + np.arange(50) / 10}
+    fields = gaussian_filter(random.normal(size=(2 + months, 50, 50)), (0, 4, 4))
+    fields /= fields.std()
+    arrays = {
+        "soil": xr.DataArray(fields[0], axes),
+        "crops": xr.DataArray(fields[1], axes),
+        "rain": xr.DataArray(fields[2:], {"time": times, **axes}),
+    }
+    for name, array in arrays.items():
+        array.rename(name).to_netcdf(folder / f"{name}.nc")
+    station, month = np.divmod(np.arange(stations * months), months)
+    row, column = np.divmod(random.choice(50 * 50, stations, replace=False)[station], 50)
+    score = 0.4 * fields[0, row, column] + 0.3 * np.tanh(fields[1, row, column])
+    score += 0.2 * fields[2 + month, row, column] + random.normal(0, 0.2, stations)[station]
+    table = {"station": station, "lat": axes["lat"][row], "lon": axes["lon"][column]}
+    table |= {"date": times[month], "value": random.lognormal(score, 0.2)}
+    pd.DataFrame(table).to_csv(folder / "samples.csv", index=False)
+    study = {
+        "target": {"name": "nitrate", "unit": "mg/L"},
+        "time": {"start": 2010, "end": 2009 + years},
+        "grid": {"resolution": 5 / side, "bounds": [0, 40, 5, 45]},
+        "observations": [{"path": "samples.csv", "unit": "mg/L"}],
+        "predictors": {name: {"path": f"{name}.nc"} for name in arrays},
+    }
+    (folder / "plain.yaml").write_text(yaml.safe_dump(study | sections))
+    return folder / "plain.yaml"

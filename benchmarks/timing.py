@@ -1,7 +1,11 @@
 """How every benchmark measures and reports."""
 
+import json
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+CORES = 2
+UNIT = "import pandas, xarray, rasterio, sklearn.ensemble"
 
 
 @dataclass
@@ -17,6 +21,24 @@ class Result:
     def __post_init__(self):
         if not (self.largest_difference < 5e-3 if self.agrees is None else self.agrees):
             raise AssertionError(f"The answers do not agree: {self}")
+
+
+@dataclass
+class StudyResult:
+    work: str
+    seconds: float
+    units: float  # the seconds, over those that Python takes for `UNIT`
+    cpu_seconds: float
+    gigabytes: float
+
+
+def write_results(results, path):
+    path.write_text(json.dumps(list(map(asdict, results)), default=lambda value: value.item()))
+
+
+def read_results(path):
+    rows = json.loads(path.read_text())
+    return [Result(**row) if "peer" in row else StudyResult(**row) for row in rows]
 
 
 def timed(work, repeats=3):
