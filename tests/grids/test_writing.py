@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 import rasterio
 import shapely
+import xarray as xr
 from builders import features, grid_of
 from cf_units import Unit
 from standards import cf_problems
 
 from tracescape.grids.outlining import read_zones
 from tracescape.grids.settings import Regions
+from tracescape.io import writing
 from tracescape.io.cf_units import unit_attributes
 from tracescape.io.rasters.crs import make_frame, make_grid
 from tracescape.io.writing import grid_file, write_geotiff
@@ -30,6 +32,20 @@ def test_netcdf_is_cf_and_lies_right_in_gdal(tmp_path, epsg):
         assert raster.crs.to_epsg() == epsg
         assert raster.transform == rasterio.Affine(size, 0, west, 0, -size, north)
         np.testing.assert_equal(raster.read(1).ravel(), [np.nan, *range(1, 12)])
+
+
+def test_a_map_is_the_same_when_it_is_written_in_bands(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "_CELLS_IN_A_BAND", 8)
+    monkeypatch.setattr(writing, "_VALUES_AT_ONCE", 40)
+    cells = np.array([1, 6, 17, 18, 27])  # the second band of two rows has none
+    grid = make_grid(make_frame("EPSG:4326", 0, 7, 1, 1, (7, 4)), cells)
+    values = np.arange(60.0).reshape(12, 5)
+    with grid_file(tmp_path / "a.nc", grid) as file:
+        file.add_months()
+        file.write("v", values)
+    expected = np.full((12, 28), np.nan)
+    expected[:, cells] = values
+    np.testing.assert_equal(xr.load_dataset(tmp_path / "a.nc").v.data.reshape(12, 28), expected)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import xarray as xr
 from worlds import CELLS, GRID, ZONES, world
 
 from tracescape.core.layer import Layer
+from tracescape.core.time import Time
 from tracescape.grids.zones import Zone
 from tracescape.maps import drawn_maps, regional_intervals
 from tracescape.maps.regional_table import Population
@@ -52,12 +53,16 @@ def test_people_weight_a_share(dated):
 
 
 def test_drawn_maps_have_the_annual_spread_whatever_the_block(dated, tmp_path, monkeypatch):
-    def drawn(name):
-        drawn_maps.write_draws(dated.intervals.mapped, GRID, dated.target, 100, 0, tmp_path / name)
+    mapped = dated.intervals.mapped
+    time = Time(start=2010, end=2011, step="quarter")
+
+    def drawn(name, *ranges):
+        tiles = [drawn_maps.draw_tile(mapped, GRID, cells, 100, 0) for cells in ranges]
+        drawn_maps.write_draws(tiles, GRID, time, dated.target, tmp_path / name)
         return xr.load_dataset(tmp_path / name).value
 
-    whole = drawn("whole.nc")
+    whole = drawn("whole.nc", slice(0, CELLS))
     monkeypatch.setattr(drawn_maps, "_VALUES_AT_ONCE", 100 * 300)
-    xr.testing.assert_equal(drawn("bands.nc"), whole)
+    xr.testing.assert_equal(drawn("blocks.nc", slice(0, 77), slice(77, CELLS)), whole)
     spread = whole.groupby("time.year").mean().std("draw").to_numpy().reshape(2, -1)
     assert np.median(spread / dated.intervals.summary.annual_bounds["sd"]) == pytest.approx(1, 0.1)

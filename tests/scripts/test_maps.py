@@ -112,9 +112,23 @@ def test_a_threshold_has_its_share_in_each_region(classes):
     assert share.between(lower, upper).all()
 
 
+def test_draw_block(values):
+    given = {"blocks": values.mapped["blocks"], "errors": values.mapped["errors"]}
+    made = values.run("draw_block", {"drawn": "work/drawn"}, cells="3-7", draws=30, **given)
+    drawn = store.load(Tile, made.drawn).values.reshape(30, len(NITRATE), 4)
+    np.testing.assert_allclose(drawn.mean(0), NITRATE.reshape(len(NITRATE), -1)[:, 3:7], atol=0.6)
+
+
 def test_draw_maps(values):
     given = {"blocks": values.mapped["blocks"], "errors": values.mapped["errors"]}
-    made = values.run("draw_maps", {"netcdf": "draws.nc"}, draws=30, **given)
+    halves = (f"0-{NITRATE[0].size // 2}", f"{NITRATE[0].size // 2}-{NITRATE[0].size}")
+    blocks = [
+        values.run(
+            "draw_block", {"drawn": f"work/drawn{half}"}, cells=half, draws=30, **given
+        ).drawn
+        for half in halves
+    ]
+    made = values.run("draw_maps", {"netcdf": "draws.nc"}, drawn=blocks)
     with xr.open_dataset(made.netcdf) as drawn:
         assert drawn.value.dims == ("draw", "time", "lat", "lon")
         np.testing.assert_allclose(drawn.value.mean("draw"), NITRATE, atol=0.6)

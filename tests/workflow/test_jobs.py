@@ -61,11 +61,27 @@ def test_a_long_job_says_how_far_it_is():
     assert not quiet.getvalue()
 
 
+class Inputs(dict):
+    """Megabytes by file, as Snakemake offers them."""
+
+    size_files_mb = property(lambda self: list(self.values()))
+    size_mb = property(lambda self: sum(self.values()))
+
+
 @pytest.mark.parametrize("ask", [memory(1000), memory(1000, 10), runtime(True), runtime(False)])
 def test_requests_follow_the_inputs_and_double_on_retry(ask):
-    small, large = SimpleNamespace(size_mb=1), SimpleNamespace(size_mb=1000)
-    assert ask(None, small, 1) < ask(None, large, 1)
-    assert ask(None, large, 3) == 4 * ask(None, large, 1)
+    small, large = Inputs({"a.csv": 1}), Inputs({"a.csv": 1000})
+    assert ask({}, small, 1) < ask({}, large, 1)
+    assert ask({}, large, 3) == 4 * ask({}, large, 1)
+
+
+def test_a_request_does_not_grow_with_the_periods_nor_a_blocks_with_the_cells():
+    def asked(grid_mb, layer_mb, **wildcards):
+        files = {"s/work/grid.joblib": grid_mb, "s/work/layers/base/rain.joblib": layer_mb}
+        return memory(1000, 100)(wildcards, Inputs(files | {"s/work/samples.joblib": 5}), 1)
+
+    assert asked(100, 5000) == asked(100, 170_000) < asked(200, 5000)
+    assert asked(100, 5000, cells="0-9") == asked(4000, 170_000, cells="0-9") < 4000
 
 
 @pytest.mark.parametrize("sidecar", ["a.prj", "a.DBF", "a.shp.aux.xml"])

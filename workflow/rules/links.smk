@@ -109,6 +109,12 @@ def blocks(w):
     return year_files(w, model, "joblib") or by_cells(w, f"blocks/base/{model}")
 
 
+def blocks_of_cells(w):
+    return year_files(w, w.model, "joblib") or [
+        f"{w.study}/work/blocks/base/{w.model}/{w.cells}.joblib"
+    ]
+
+
 def each_river(path):
     """An intermediate of every river, and of every method unless the rule is about one."""
 

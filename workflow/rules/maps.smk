@@ -79,10 +79,31 @@ rule assemble_map:
         "../../scripts/assemble_map.py"
 
 
+rule draw_block:
+    input:
+        blocks=blocks_of_cells,
+        errors=work("errors/{model}.joblib"),
+        grid="{study}/work/grid.joblib",
+    output:
+        drawn="{study}/work/draws/{model}/{cells}.joblib",
+    log:
+        "{study}/work/logs/draw_block/{model}/{cells}.log",
+    conda:
+        "../../envs/geo.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000),
+    params:
+        draws=setting("summaries.draws"),
+        seed=setting("seed"),
+        fingerprint=fingerprint("draw_block"),
+    script:
+        "../../scripts/draw_block.py"
+
+
 rule draw_maps:
     input:
-        blocks=blocks,
-        errors=work("errors/{model}.joblib"),
+        drawn=lambda w: by_cells(w, f"draws/{w.model}"),
         grid="{study}/work/grid.joblib",
     output:
         netcdf="{study}/maps/{model}.draws.nc",
@@ -94,9 +115,8 @@ rule draw_maps:
     resources:
         mem_mb=memory(1000),
     params:
+        time=setting("time"),
         target=setting("target"),
-        draws=setting("summaries.draws"),
-        seed=setting("seed"),
         fingerprint=fingerprint("draw_maps"),
     script:
         "../../scripts/draw_maps.py"

@@ -1,6 +1,7 @@
 """Simple kriging from each point's nearest sites."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,11 @@ class Weights:
     neighbours: NDArray[np.int64]  # point × neighbour
     weights: NDArray
     variance: NDArray  # of the field at each point, given its neighbours, without the nugget
+
+    @cached_property
+    def used(self) -> tuple[NDArray, NDArray]:
+        """The sites that are neighbours of any point, and each neighbour's place among those."""
+        return np.unique(self.neighbours, return_inverse=True)
 
     def apply(self, values: NDArray) -> NDArray:
         """The kriged `[point, ...]` of `values[site, ...]`."""
@@ -50,14 +56,17 @@ class Kriging:
         found = nearest(self.sites[:, :3], points[:, :3], min(self.neighbours, len(self.sites)))
         return kriging_weights(self.covariance, self.sites, self.noise, points, found)
 
-    def simulate_errors(self, points: NDArray, draws: int, seed: int) -> NDArray:
+    def simulate_errors(
+        self, points: NDArray, draws: int, seed: int, weights: Weights | None = None
+    ) -> NDArray:
         """`[point, draw]`: equally likely errors of the kriged field, without the nugget.
 
         A free field is drawn, observed at the sites, and kriged as the real one is (Journel 1974).
         A point's values do not depend on the other points, so a map can be drawn in blocks.
+        The points' `weights` may be given, to use them for many fields.
         """
-        weights = self.weights(points)
-        used, position = np.unique(weights.neighbours, return_inverse=True)
+        weights = weights or self.weights(points)
+        used, position = weights.used
         field = simulate_field(self.covariance, np.vstack([points, self.sites[used]]), draws, seed)
         noise = white_noise(used, draws, derive_seed(seed, "sites"))
         observed = field[len(points) :] + np.sqrt(self.noise[used])[:, None] * noise

@@ -1,5 +1,7 @@
 """Gaussian fields whose value at a place follows from the seed and that place alone."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv
@@ -33,6 +35,16 @@ def place_keys(places: NDArray) -> NDArray[np.int64]:
     return (x * 1_000_000_007 + y) * 998_244_353 + z
 
 
+@cache
+def _spectrum() -> tuple[NDArray, NDArray]:
+    """The frequency at each level, for a rough and for a smooth field, and the level's weight."""
+    angles = np.pi / 2 * (np.arange(_LEVELS) + 0.5) / _LEVELS
+    share, density = np.sin(angles) ** 2, np.pi / 2 * np.sin(2 * angles)
+    # The squared frequency of a Matérn field follows a beta prime distribution.
+    beta = np.array([betaincinv(1.5, order, share) for order in (0.5, 1.5)]).clip(max=1 - 1e-15)
+    return np.sqrt(beta / (1 - beta)), density
+
+
 def _waves(structure: Structure, draws: int, random: np.random.Generator) -> tuple[NDArray, ...]:
     """Each wave's cycles a km along the three axes, its phase in cycles, and its amplitude.
 
@@ -40,11 +52,8 @@ def _waves(structure: Structure, draws: int, random: np.random.Generator) -> tup
     waves decide the error of a large region's mean, and rare short ones that between near sites.
     """
     shape = (draws, _WAVES)
-    angles = np.pi / 2 * (np.arange(_LEVELS) + 0.5) / _LEVELS
-    share, density = np.sin(angles) ** 2, np.pi / 2 * np.sin(2 * angles)
-    # The squared frequency of a Matérn field follows a beta prime distribution.
-    beta = np.array([betaincinv(1.5, order, share) for order in (0.5, 1.5)]).clip(max=1 - 1e-15)
-    frequencies = np.sqrt(beta / (1 - beta)) / (2 * np.pi * structure.range_km)
+    per_range, density = _spectrum()
+    frequencies = per_range / (2 * np.pi * structure.range_km)
     band = ((np.arange(_WAVES) + random.random(shape)) * _LEVELS / _WAVES).astype(int)
     is_smooth = random.random(shape) < structure.smoothness
     direction = random.normal(size=(*shape, 3))

@@ -14,6 +14,7 @@ from tracescape.core.periods import periods, year_starts
 from tracescape.core.time import Time
 from tracescape.core.units import convert
 from tracescape.grids.settings import Derivation
+from tracescape.io import paging
 
 
 def derive_layer(
@@ -48,13 +49,11 @@ def _derived(
         values, unit = by_cell[what]
         return Layer(name, np.asarray(values, np.float32)[:, None], unit=unit)
     if what == "saturation_vapour_pressure":
-        return Layer(
-            name,
-            saturation_vapour_pressure(_in_celsius(source)),
-            source.cadence,
-            source.times,
-            "hPa",
+        pressures = paging.by_rows(
+            lambda own: saturation_vapour_pressure(_in_celsius(replace(source, values=own))),
+            source.values,
         )
+        return Layer(name, pressures, source.cadence, source.times, "hPa")
     if what == "month":
         return Layer(name, _everywhere(np.arange(1, 13)), "normal")
     if what == "year":
@@ -77,7 +76,7 @@ def require_temperature_unit(name: str, unit: str) -> None:
 def _in_celsius(temperature: Layer) -> NDArray:
     require_temperature_unit(temperature.name, temperature.unit)
     celsius = convert(np.asarray(temperature.values), temperature.unit, "degC")
-    if np.nanmax(np.abs(celsius)) > 100:
+    if (np.abs(celsius) > 100).any():
         raise UserError(
             f'{temperature.name} is no air temperature in "{temperature.unit}". Set the `unit` '
             f"of {temperature.name} to degC or K."

@@ -19,6 +19,7 @@ from tracescape.grids.settings import Imputation, Predictor, Resample
 from tracescape.grids.terrain.slope import slope_of
 from tracescape.grids.timing import Timing, plan_timing, to_every_year
 from tracescape.grids.wind import open_wind_speed
+from tracescape.io import paging
 from tracescape.io.rasters.classes import LongCodes, class_name, codes_in, membership
 from tracescape.io.rasters.crs import cell_areas
 from tracescape.io.rasters.opening import open_raster
@@ -46,8 +47,11 @@ def predictor_space(
             continue
         layer = resample_layer(name, settings, grid, time)
         if not layer.categorical:
-            values = np.ma.masked_invalid(layer.values)
-            columns[name] = np.ma.average(values, axis=1, weights=layer.step_days())
+            parts = (layer.values[cells] for cells in paging.row_chunks(layer.values))
+            days = layer.step_days()
+            columns[name] = np.ma.concatenate(
+                [np.ma.average(np.ma.masked_invalid(part), axis=1, weights=days) for part in parts]
+            )
     means = np.ma.column_stack(list(columns.values()))
     standardised = (means - means.mean(axis=0)) / means.std(axis=0)
     return PredictorSpace(list(columns), np.ma.filled(standardised, np.nan))
@@ -159,7 +163,7 @@ def resample_layer(name: str, settings: Predictor, grid: Grid, time: Time | None
         blank_as=_value_of_blanks(settings),
         weights=None if categorical else timing.weights,
     )
-    if np.isnan(values).all():
+    if all(np.isnan(values[cells]).all() for cells in paging.row_chunks(values)):
         raise off_the_grid(raster)
     if timing.to_total is not None:
         values *= timing.to_total
@@ -202,7 +206,7 @@ def _missing_share(
     if len(steps) == 1:
         return None
     if len(steps) == len(groups):
-        share = np.isnan(values).mean(axis=1, dtype=np.float32)
+        share = paging.by_rows(lambda own: np.isnan(own).mean(axis=1, dtype=np.float32), values)
     else:
         blank = resample(
             raster, grid, "average", [steps], lambda v, frame: np.isnan(v).astype(np.float32)
@@ -246,20 +250,29 @@ def fill_blanks(
     imputation: Imputation,
     space: PredictorSpace | None = None,
 ) -> Layer:
-    values, blank = layer.values, np.isnan(layer.values)
-    if settings.fill == "none" or not blank.any():
+    if settings.fill == "none":
         return layer
+    values, parts = layer.values, paging.row_chunks(layer.values)
+    has_blank = paging.by_rows(lambda own: np.isnan(own).any(axis=1), values)
+    if not has_blank.any():
+        return layer
+    blank_by_step = np.sum([np.isnan(values[part]).sum(axis=0) for part in parts], 0) / len(values)
+
+    def fill_with(value: NDArray | float) -> None:
+        for part in parts:
+            np.copyto(values[part], value, where=np.isnan(values[part]))
+
     if isinstance(settings.fill, float) and layer.class_names:
         filler = class_name(settings.fill)
-        values[blank] = codes_in(layer, [filler])
+        fill_with(codes_in(layer, [filler]))
         layer = replace(layer, class_names=tuple(dict.fromkeys([*layer.class_names, filler])))
     elif isinstance(settings.fill, float):
-        values[blank] = settings.fill
-    elif (settings.fill is None and blank.mean() > 0.5) or blank.all(axis=0).any():
+        fill_with(settings.fill)
+    elif (settings.fill is None and blank_by_step.mean() > 0.5) or blank_by_step.max() == 1:
         extent = (
             "wholly blank at some step"
-            if blank.all(axis=0).any()
-            else f"blank in {blank.mean():.0%} of the area"
+            if blank_by_step.max() == 1
+            else f"blank in {blank_by_step.mean():.0%} of the area"
         )
         raise UserError(
             f"{settings.files()[0].name} is {extent}. If blanks mean zero, set `fill: 0`. If they "
@@ -267,10 +280,10 @@ def fill_blanks(
             "`fill: none` leaves them open."
         )
     elif settings.per and settings.fill is None:
-        values[blank] = 0  # neighbours' amounts would add to the total
+        fill_with(0)  # neighbours' amounts would add to the total
     else:
         _impute(layer, grid, imputation, space)
-    return replace(layer, imputed_cells=int(blank.any(axis=1).sum()))
+    return replace(layer, imputed_cells=int(has_blank.sum()))
 
 
 def _impute(layer: Layer, grid: Grid, imputation: Imputation, space: PredictorSpace | None) -> None:

@@ -10,10 +10,11 @@ from tracescape.core.grid import Frame, Grid
 from tracescape.grids.axis_weights import along_axes, kernel_scale
 from tracescape.grids.date_line import split_at_date_line
 from tracescape.grids.settings import Resample
+from tracescape.io import paging
 from tracescape.io.rasters.crs import WGS84, bounds_in, cell_areas, same_crs, transformer
 from tracescape.io.rasters.raster import Raster
 
-_VALUES_AT_ONCE = 2**24
+_VALUES_AT_ONCE, _RESULTS_AT_ONCE = 2**24, 2**26
 _LEAST_WEIGHT = 1e-3  # less is rounding, where the grids' edges meet
 
 # Changes `[step, row, column]` before it is resampled; it is told where the values lie.
@@ -46,13 +47,14 @@ def resample(
     `weights` are those of each group's steps, which otherwise count alike.
     """
     weights = weights or [np.ones(len(group)) for group in groups]
-    result = np.full((len(grid), len(groups)), np.nan, np.float32)
+    result = paging.empty((len(grid), len(groups)), np.float32)
+    result.fill(np.nan)
     options = _kernel_scales(raster.frame, grid) if method == "bilinear" else {}
     # Where a cell reaches past the raster's edge, that part must count as blank.
     padded = method == "average" and blank_as is not None
-    for tile in (
-        t for part in split_at_date_line(raster, grid) for t in _tiles(*part, grid, padded)
-    ):
+    most_cells = _RESULTS_AT_ONCE // len(groups)
+    parts = split_at_date_line(raster, grid)
+    for tile in (tile for part in parts for tile in _tiles(*part, grid, padded, most_cells)):
         source = tile.source
         most = max(
             1, _VALUES_AT_ONCE // int(max(np.prod(source.shape), np.prod(tile.target.shape)))
@@ -91,18 +93,20 @@ def _kernel_scales(source: Frame, grid: Grid) -> dict[str, float]:
     return {f"{axis}SCALE": kernel_scale(s) for axis, s in zip("XY", scales, strict=True)}
 
 
-def _tiles(raster: Raster, positions: NDArray, grid: Grid, padded: bool) -> Iterator[Tile]:
-    """Halve the valid cells until the part of the raster under them fits in memory."""
+def _tiles(
+    raster: Raster, positions: NDArray, grid: Grid, padded: bool, most_cells: int
+) -> Iterator[Tile]:
+    """Halve the valid cells until their results and the raster under them fit in memory."""
     row, column = np.divmod(grid.cells[positions], grid.shape[1])
     rows, columns = range(row.min(), row.max() + 1), range(column.min(), column.max() + 1)
     target = grid.window(rows, columns)
     under = _window_under(raster.frame, target, padded)
     size = max(len(under[0]) * len(under[1]), len(rows) * len(columns))
-    if size > _VALUES_AT_ONCE and len(positions) > 1:
+    if (size > _VALUES_AT_ONCE or len(positions) > most_cells) and len(positions) > 1:
         along, span = (row, rows) if len(rows) >= len(columns) else (column, columns)
         first_half = along < span[len(span) // 2]
-        yield from _tiles(raster, positions[first_half], grid, padded)
-        yield from _tiles(raster, positions[~first_half], grid, padded)
+        yield from _tiles(raster, positions[first_half], grid, padded, most_cells)
+        yield from _tiles(raster, positions[~first_half], grid, padded, most_cells)
     elif len(under[0]) and len(under[1]):
         cells = (row - rows.start) * len(columns) + column - columns.start
         yield Tile(raster, raster.frame.window(*under), target, positions, cells, *under)

@@ -11,6 +11,7 @@ from tracescape.core.periods import Dates, period_end, period_start, periods, ye
 from tracescape.core.steps import STEPS, Step
 from tracescape.core.time import Time
 from tracescape.core.units import DAYS_IN_MONTH, DAYS_IN_YEAR
+from tracescape.io import paging
 from tracescape.io.rasters.calendar import DAY, step_spans
 from tracescape.io.rasters.raster import Raster
 
@@ -73,8 +74,11 @@ def to_every_year(
     place = np.floor(place + 0.5) if categorical else place
     before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
     share = (place - before).astype(np.float32)
-    blended = values[:, before] + share * (values[:, after] - values[:, before])
-    return blended, year_starts(time)
+
+    def blended(own: NDArray) -> NDArray:
+        return own[:, before] + share * (own[:, after] - own[:, before])
+
+    return paging.by_rows(blended, values), year_starts(time)
 
 
 def _unit_days(rate_days: float, dates: Dates, is_normal: bool = False) -> NDArray | float:

@@ -1,6 +1,5 @@
 """Intermediates that pass between jobs. They are caches, never read from elsewhere."""
 
-import mmap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +7,8 @@ from typing import TypeVar
 import joblib
 import numpy as np
 from numpy.typing import NDArray
+
+from tracescape.io import paging
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ def load(kind: type[T], path: Path) -> T:
     item = joblib.load(path, mmap_mode="r")
     if not isinstance(item, kind):
         raise TypeError(f"{path} holds a {type(item).__name__}, not a {kind.__name__}")
+    paging.watch(item)
     return item
 
 
@@ -33,12 +35,3 @@ def read_only(array: NDArray) -> NDArray:
     view = np.asarray(array).view()
     view.flags.writeable = False
     return view
-
-
-def release(array: NDArray) -> None:
-    """Give back the pages that were read of a memory-mapped array. They return when needed."""
-    base: object = array
-    while isinstance(base, np.ndarray):
-        base = base.base
-    if isinstance(base, mmap.mmap):
-        base.madvise(mmap.MADV_DONTNEED)

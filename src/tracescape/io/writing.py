@@ -1,8 +1,10 @@
 """Fields on the study grid as CF NetCDF and cloud-optimised GeoTIFF."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,21 +16,25 @@ from numpy.typing import NDArray
 
 from tracescape.core.grid import Grid
 from tracescape.core.layer import Layer
+from tracescape.core.parallel import chunks
 from tracescape.core.periods import Dates
 from tracescape.io.cf_units import unit_attributes
 from tracescape.io.rasters.classes import with_own_codes
 
-_CHUNK = 512
+_CHUNK_SIDE, _LEAST_CHUNK = 512, 2**16
+_CELLS_IN_A_BAND, _VALUES_AT_ONCE = 2**18, 2**22
+
+Read = Callable[[slice, slice], NDArray]  # gives `[step, cell]` for some steps and cells
 
 
 class GridFile:
-    """A NetCDF file that is filled field by field, or a few steps at a time."""
+    """A NetCDF file that is filled field by field."""
 
     def __init__(self, dataset: netCDF4.Dataset, grid: Grid) -> None:
         self._dataset, self._grid = dataset, grid
         self._space = ("lat", "lon") if grid.geographic else ("y", "x")
         self._steps: tuple[str, ...] = ()
-        self.steps_at_once = max(1, 2**23 // (grid.shape[0] * grid.shape[1]))
+        self._band = min(max(_CELLS_IN_A_BAND // grid.shape[1], 1), grid.shape[0], _CHUNK_SIDE)
         crs = pyproj.CRS(grid.crs)
         by_axis = {attrs["axis"]: attrs for attrs in crs.cs_to_cf()}
         self._add_axis(self._space[0], grid.y, by_axis["Y"])
@@ -46,35 +52,65 @@ class GridFile:
         self._add_axis("month", months, {"long_name": "month of the year", "units": "1"})
         self._steps = ("month",)
 
-    def write(
-        self,
-        name: str,
-        values: NDArray,
-        first_step: int = 0,
-        precision: str = "float32",
-        **attrs: Any,
+    def add_draws(self, count: int) -> None:
+        """After `add_time`, if the maps have periods."""
+        attrs = {"standard_name": "realization", "units": "1"}
+        self._add_axis("draw", np.arange(1, count + 1, dtype=np.int32), attrs)
+        self._steps = ("draw", *self._steps)
+
+    def write(self, name: str, values: NDArray, precision: str = "float32", **attrs: Any) -> None:
+        """Write `values[cell]` or `values[step, cell]`. Flags are stored as bytes."""
+        steps, table = self._steps if values.ndim == 2 else (), np.atleast_2d(values)
+        self._fill(name, lambda some, cells: table[some, cells], steps, precision, attrs)
+
+    def write_in_parts(self, name: str, read: Read, **attrs: Any) -> None:
+        """Write all steps, or the one map of a file without any. Each draw has its own steps."""
+        self._fill(name, read, self._steps, "float32", attrs)
+
+    def _fill(
+        self, name: str, read: Read, steps: tuple[str, ...], precision: str, attrs: dict[str, Any]
     ) -> None:
-        """Write `values[cell]`, or `values[step, cell]` from a step on. Flags are stored as
-        bytes."""
-        is_flag = values.dtype == bool
-        dtype, fill = (np.int8, -1) if is_flag else (precision, np.nan)
-        steps = self._steps if values.ndim == 2 else ()
-        if name not in self._dataset.variables:
-            chunks = [1 for _ in steps] + [min(size, _CHUNK) for size in self._grid.shape]
-            variable = self._dataset.createVariable(
-                name,
-                dtype,
-                steps + self._space,
-                compression="zlib",
-                complevel=1,
-                chunksizes=chunks,
-                fill_value=fill,
+        """A band of rows at a time, so that no part grows with the map."""
+        *outer, count = [len(self._dataset.dimensions[step]) for step in steps] or [1]
+        height, width = self._grid.shape
+        for rows in chunks(height, self._band):
+            edges = np.searchsorted(self._grid.cells, [rows.start * width, rows.stop * width])
+            cells = slice(*edges.tolist())
+            if cells.start == cells.stop:
+                continue
+            band = replace(
+                self._grid,
+                shape=(rows.stop - rows.start, width),
+                cells=self._grid.cells[cells] - rows.start * width,
             )
-            if is_flag:
-                attrs |= {"flag_values": np.array([0, 1], np.int8), "flag_meanings": "no yes"}
-            variable.setncatts({**_as_cf(attrs), "grid_mapping": "crs"})
-        place = slice(first_step, first_step + len(values)) if steps else slice(None)
-        self._dataset[name][place] = self._grid.spread(values.astype(dtype, copy=False), fill)
+            parts = chunks(count, _VALUES_AT_ONCE // math.prod(band.shape))
+            for (number, draw), part in product(enumerate(np.ndindex(*outer)), parts):
+                values = read(slice(number * count + part.start, number * count + part.stop), cells)
+                dtype, fill = (np.int8, -1) if values.dtype == bool else (precision, np.nan)
+                if name not in self._dataset.variables:
+                    self._add_field(name, steps, dtype, fill, attrs)
+                maps = band.spread(values.astype(dtype, copy=False), fill)
+                if steps:
+                    self._dataset[name][*draw, part, rows] = maps
+                else:
+                    self._dataset[name][rows] = maps[0]
+
+    def _add_field(
+        self, name: str, steps: tuple[str, ...], dtype: Any, fill: float, attrs: dict[str, Any]
+    ) -> None:
+        columns = min(self._grid.shape[1], max(_CHUNK_SIDE, _LEAST_CHUNK // self._band))
+        variable = self._dataset.createVariable(
+            name,
+            dtype,
+            steps + self._space,
+            compression="zlib",
+            complevel=1,
+            chunksizes=[*(1 for _ in steps), self._band, columns],
+            fill_value=fill,
+        )
+        if dtype is np.int8:
+            attrs = attrs | {"flag_values": np.array([0, 1], np.int8), "flag_meanings": "no yes"}
+        variable.setncatts({**_as_cf(attrs), "grid_mapping": "crs"})
 
     def write_series(self, name: str, values: NDArray, **attrs: Any) -> None:
         """Write `values[step]`, which hold for every cell."""
@@ -83,24 +119,6 @@ class GridFile:
         variable = self._dataset.createVariable(name, np.float32, self._steps)
         variable.setncatts(_as_cf(attrs))
         variable[:] = values
-
-    def add_draws(
-        self, name: str, count: int, band: int, meaning: str, unit: str
-    ) -> netCDF4.Variable:
-        """A variable of `count` maps a step, which is to be filled `band` rows at a time."""
-        attrs = {"standard_name": "realization", "units": "1"}
-        self._add_axis("draw", np.arange(1, count + 1, dtype=np.int32), attrs)
-        variable = self._dataset.createVariable(
-            name,
-            np.float32,
-            ("draw", *self._steps, *self._space),
-            compression="zlib",
-            complevel=1,
-            chunksizes=[1, *(1 for _ in self._steps), band, self._grid.shape[1]],
-            fill_value=np.nan,
-        )
-        variable.setncatts(_as_cf({"long_name": meaning, "units": unit, "grid_mapping": "crs"}))
-        return variable
 
     def _add_axis(self, name: str, values: NDArray, attrs: Mapping[str, str]) -> None:
         self._dataset.createDimension(name, len(values))
@@ -190,7 +208,4 @@ def write_layer(layer: Layer, grid: Grid, path: Path) -> None:
         if len(layer.values) < len(grid):
             file.write_series(layer.name, layer.values[0], **attrs)
             return
-        for first in range(0, layer.values.shape[1], file.steps_at_once):
-            file.write(
-                layer.name, layer.values[:, first : first + file.steps_at_once].T, first, **attrs
-            )
+        file.write(layer.name, layer.values.T, **attrs)

@@ -1,18 +1,17 @@
 """The map files."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from tracescape.core.grid import Grid
-from tracescape.core.parallel import chunks
 from tracescape.core.periods import periods
 from tracescape.core.target import Exceedance, Target
 from tracescape.core.time import Time
-from tracescape.io.writing import grid_file
+from tracescape.io.writing import Read, grid_file
 from tracescape.maps.model_map import Dissimilarity, ModelMap
 from tracescape.maps.summaries import Summary
 from tracescape.uncertainty.calibration import LEVEL, Field
@@ -34,7 +33,7 @@ def write_map(
     title: str,
     path: Path,
 ) -> None:
-    variables: list[tuple[str, Callable[[slice], np.ndarray], str, str]] = [
+    variables: list[tuple[str, Read, str, str]] = [
         (str(field), partial(mapped.read, field), meaning, target.outcome.unit)
         for field, meaning in _meanings(target).items()
     ]
@@ -49,9 +48,7 @@ def write_map(
         if time:
             file.add_time(periods(time))
         for name, read, meaning, unit in variables:
-            for part in chunks(mapped.cube.periods, file.steps_at_once):
-                values = read(part) if time else read(part)[0]
-                file.write(name, values, part.start, long_name=meaning, units=unit)
+            file.write_in_parts(name, read, long_name=meaning, units=unit)
 
 
 def _meanings(target: Target) -> dict[Field, str]:
@@ -70,7 +67,8 @@ def write_annual(
     summary: Summary, grid: Grid, time: Time, meaning: str, unit: str, path: Path
 ) -> None:
     """Of whole years only."""
-    whole = np.isin(summary.years, time.whole_years())
+    first, last = np.flatnonzero(np.isin(summary.years, time.whole_years()))[[0, -1]]
+    whole = slice(first, last + 1)
     with grid_file(path, grid, title=meaning) as file:
         file.add_time((summary.years[whole] - 1970).astype("datetime64[Y]"))
         file.write("mean", summary.annual[whole], long_name=meaning, units=unit)

@@ -1,6 +1,6 @@
 """A map, as the blocks that it was predicted in."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.parallel import chunks
-from tracescape.io import store
+from tracescape.io import paging, store
 
 VALUES_AT_ONCE = 2**22
 
@@ -39,6 +39,10 @@ class Cube:
 
     def cell_chunks(self) -> list[slice]:
         return chunks(self.cells, VALUES_AT_ONCE // self.periods)
+
+    def by_cells(self, compute: Callable[[slice], NDArray]) -> NDArray:
+        """`[..., cell]`, computed for some cells at a time."""
+        return paging.joined(map(compute, self.cell_chunks()), self.cells, axis=-1)
 
     def read(self, periods: slice = slice(None), cells: slice = slice(None)) -> NDArray[np.float32]:
         """`[period, cell]`."""

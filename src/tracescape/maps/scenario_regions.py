@@ -49,9 +49,11 @@ class ScenarioMaps:
         times = self.base.errors.times
         before, after = summarise(self.base, times), summarise(self.other, times)
         by_year = yearly_weights(times, self.base.errors.counted)[1]
-        parts = (self.dissimilarity.applicable(cells=own) for own in self.base.cube.cell_chunks())
-        inside = np.hstack([weighted_means(by_year, part) for part in parts])
-        difference = replace(after, annual=after.annual - before.annual, inside=inside)
+        inside = self.base.cube.by_cells(
+            lambda cells: weighted_means(by_year, self.dissimilarity.applicable(cells=cells))
+        )
+        annual = np.subtract(after.annual, before.annual, out=after.annual)
+        difference = replace(after, annual=annual, inside=inside)
         table = regional_means(difference, [whole, *regions], samples.is_dated)
 
         cells = [ZoneSample.of([whole], self.grid, _WHOLE_CELLS)]

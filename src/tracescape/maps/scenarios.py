@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracescape.core.grid import Grid
 from tracescape.core.layer import ChangedLayers, Layer
-from tracescape.core.parallel import chunks
 from tracescape.core.periods import periods
 from tracescape.core.target import Target
 from tracescape.core.time import Time
@@ -17,6 +18,7 @@ from tracescape.grids.predictors import prepare_layer
 from tracescape.grids.rivers.network import FlowNetwork
 from tracescape.grids.rivers.upstream import upstream_layer
 from tracescape.grids.settings import Imputation, Predictor
+from tracescape.io import paging
 from tracescape.io.rasters.classes import in_classes_of
 from tracescape.io.writing import grid_file, write_geotiff
 from tracescape.maps.model_map import Dissimilarity, ModelMap
@@ -44,7 +46,9 @@ def changed_layers(
                 own.append(upstream_layer(name, predictor, network, time, imputation))
             own[0] = in_classes_of(known[name], own[0])
         # Sums and means over a catchment scale as their parts do.
-        changed |= {layer.name: replace(layer, values=layer.values * change.scale) for layer in own}
+        for layer in own:
+            scaled = paging.by_rows(partial(np.multiply, change.scale), layer.values)
+            changed[layer.name] = replace(layer, values=scaled)
     for name, predictor in predictors.items():
         if predictor.derive and isinstance(predictor.source, str) and predictor.source in changed:
             source = changed[predictor.source]
@@ -64,20 +68,19 @@ def write_scenario(
     geotiff: Path,
 ) -> None:
     """`base` is the study's own map, and `other` the scenario's."""
-    what, unit, total = target.outcome.name, target.outcome.unit, np.zeros(len(grid))
+    what, unit = target.outcome.name, target.outcome.unit
     meaning = f"{what}: the scenario {name} minus the study's own map"
+
+    def difference(some: slice, cells: slice) -> NDArray:
+        return other.read("mean", some, cells) - base.read("mean", some, cells)
+
     with grid_file(netcdf, grid, title=meaning) as file:
         if time:
             file.add_time(periods(time))
-        for part in chunks(base.cube.periods, file.steps_at_once):
-            difference = other.read("mean", part) - base.read("mean", part)
-            for values in difference:
-                total += values
-            for field, values, long_name, units in (
-                ("prediction", other.read("prediction", part), f"predicted {what}", unit),
-                ("difference", difference, meaning, unit),
-                ("applicable", dissimilarity.applicable(part), "applicable", "1"),
-            ):
-                shown = values if time else values[0]
-                file.write(field, shown, part.start, long_name=long_name, units=units)
-    write_geotiff(geotiff, grid, total / base.cube.periods, meaning, unit)
+        prediction = partial(other.read, "prediction")
+        file.write_in_parts("prediction", prediction, long_name=f"predicted {what}", units=unit)
+        file.write_in_parts("difference", difference, long_name=meaning, units=unit)
+        applicable = dissimilarity.applicable
+        file.write_in_parts("applicable", applicable, long_name="applicable", units="1")
+    mean = base.cube.by_cells(lambda cells: difference(slice(None), cells).mean(0, dtype=float))
+    write_geotiff(geotiff, grid, mean, meaning, unit)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
@@ -26,10 +26,9 @@ from tracescape.core.target import Exceedance, Target
 
 if TYPE_CHECKING:  # the report reads a Summary, and needs no model's libraries
     from tracescape.maps.model_map import Dissimilarity, ModelMap
-    from tracescape.uncertainty.calibration import Field
 
 Span = tuple[date, date]
-_BOUNDS: tuple[Field, ...] = ("lower", "upper", "sd")
+_BOUNDS: tuple[Literal["lower", "upper", "sd"], ...] = ("lower", "upper", "sd")
 
 
 @dataclass(frozen=True)
@@ -95,12 +94,7 @@ def summarise(
         for name, span in zip(("before ", "after "), change or (), strict=False)
     }
     weights = np.concatenate([by_year, _evenly(np.array(list(chosen.values())), counted)])
-    means = np.hstack(
-        [
-            _chunk_means(mapped, cells, times, weights, amounts)
-            for cells in mapped.cube.cell_chunks()
-        ]
-    )
+    means = mapped.cube.by_cells(lambda cells: _chunk_means(mapped, cells, times, weights, amounts))
     maps = dict(zip(chosen, means[len(years) :], strict=True))
     if change:
         before, after = maps.pop("before "), maps.pop("after ")
@@ -127,8 +121,7 @@ def with_trust(
     weights = np.vstack([counted / counted.sum(), yearly_weights(times, counted)[1]])
 
     def averaged(read: Callable[..., NDArray]) -> NDArray:
-        parts = (read(cells=cells) for cells in mapped.cube.cell_chunks())
-        return np.hstack([weighted_means(weights, part) for part in parts])
+        return mapped.cube.by_cells(lambda cells: weighted_means(weights, read(cells=cells)))
 
     inside = averaged(dissimilarity.applicable)
     chances = {limit: averaged(partial(mapped.read, limit)) for limit in limits}
@@ -142,25 +135,33 @@ def with_trust(
     if isinstance(target.outcome, Exceedance):
         return summary
     if len(times) == 1:
-        ends = {str(name): mapped.read(name)[0] for name in _BOUNDS}
-        return replace(summary, maps=summary.maps | ends)
-    means = [summary.maps["mean"], *summary.annual]
-    whole, *by_year = (
-        _bounds_of_mean(mapped, *mean, amounts) for mean in zip(means, weights, strict=True)
+        ends = mapped.cube.by_cells(
+            lambda cells: np.vstack([mapped.read(name, cells=cells) for name in _BOUNDS])
+        )
+        return replace(summary, maps=summary.maps | dict(zip(_BOUNDS, ends, strict=True)))
+
+    def bounds_of_means(cells: slice) -> NDArray:
+        means = [summary.maps["mean"], *summary.annual]
+        pairs = zip(means, weights, strict=True)
+        return np.stack([_bounds_of_mean(mapped, *pair, amounts, cells) for pair in pairs], axis=1)
+
+    bounds = dict(zip(_BOUNDS, mapped.cube.by_cells(bounds_of_means), strict=True))
+    return replace(
+        summary,
+        maps=summary.maps | {name: own[0] for name, own in bounds.items()},
+        annual_bounds={name: own[1:] for name, own in bounds.items()},
     )
-    annual = {name: np.array([year[name] for year in by_year]) for name in whole}
-    return replace(summary, maps=summary.maps | whole, annual_bounds=annual)
 
 
 def _bounds_of_mean(
-    mapped: ModelMap, means: NDArray, weights: NDArray, amounts: Layer | None
-) -> dict[str, NDArray]:
+    mapped: ModelMap, means: NDArray, weights: NDArray, amounts: Layer | None, cells: slice
+) -> NDArray[np.float32]:
+    """`[bound, cell]`."""
     errors, used = mapped.errors, weights != 0
-    times, parts = errors.times[used], []
-    for cells in mapped.cube.cell_chunks():
-        own = period_weights(weights[used], amounts, np.arange(cells.start, cells.stop), times)
-        parts.append(errors.model.bounds_of_mean(means[cells], errors.sizes[cells], times, own))
-    return {name: np.concatenate([part[name] for part in parts], dtype="f4") for name in parts[0]}
+    times = errors.times[used]
+    own = period_weights(weights[used], amounts, np.arange(cells.start, cells.stop), times)
+    found = errors.model.bounds_of_mean(means[cells], errors.sizes[cells], times, own)
+    return np.array([found[name] for name in _BOUNDS], np.float32)
 
 
 def _chunk_means(

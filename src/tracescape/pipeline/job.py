@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from tracescape.core.errors import UserError
 from tracescape.core.progress import job_name, reporting
 from tracescape.io.drafts import FULL_DISK, alone, drafting, is_full_disk
+from tracescape.io.paging import paged
 from tracescape.pipeline.digests import file_digest
 from tracescape.pipeline.receipts import Receipts
 from tracescape.pipeline.watching import inputs_unchanged
@@ -46,6 +47,7 @@ def run_rule(main: Callable[..., None], rule: Any = None) -> None:
             log.open("w", encoding="utf-8") as stream,
             redirect_stderr(stream),
             drafting(outputs) as drafts,
+            paged(log.parent),
         ):
             log.with_suffix(".error").unlink(missing_ok=True)  # of an earlier attempt
             with inputs_unchanged(folder, arguments, offered.get("raw", [])):

@@ -1,5 +1,6 @@
 """What jobs ask of a cluster. Requests follow the size of the inputs, and double on each retry."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -17,17 +18,29 @@ SMALL_SCRIPTS = {
     "summarise_regions",
     "write_places",
 }
-_MOST_WINDOWS_MB = 8000
+_OF_ALL_CELLS = re.compile(
+    r"/work/(layers|products|weights|errors|blocks|years|dissimilarity|draws|summaries)\b"
+)
+_GRID = "/work/grid.joblib"
+_PER_GRID_MB = 12  # a job on the whole grid holds a few maps of one period each
+_MOST_WINDOWS_MB = 2000
 _MOST_MINUTES = 8 * 60  # at first, since partitions refuse a request above their limit
 
 
 def memory(base_mb: int, per_input_mb: float | None = None) -> Request:
-    """Without `per_input_mb`, the job is taken to read large files a window at a time."""
+    """Without `per_input_mb`, the job is taken to read all its files a window at a time. Layers and
+    maps are read so in any case."""
 
     def megabytes(wildcards: Any, input: Any, attempt: int) -> int:
-        if per_input_mb is None:
-            return _doubled(base_mb + min(2 * input.size_mb, _MOST_WINDOWS_MB), attempt)
-        return _doubled(base_mb + per_input_mb * input.size_mb, attempt)
+        held = in_windows = 0.0
+        for file, size_mb in zip(input, input.size_files_mb, strict=True):
+            if file.endswith(_GRID):
+                held += 0 if wildcards.get("cells") else _PER_GRID_MB * size_mb
+            elif per_input_mb is None or _OF_ALL_CELLS.search(file):
+                in_windows += size_mb
+            else:
+                held += per_input_mb * size_mb
+        return _doubled(base_mb + held + min(2 * in_windows, _MOST_WINDOWS_MB), attempt)
 
     return megabytes
 

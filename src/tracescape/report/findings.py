@@ -89,7 +89,6 @@ class Findings:
             cells, steps = layer.values.shape
             parts = (layer.values[some] for some in chunks(cells, VALUES_AT_ONCE // steps))
             sums, counts = np.hstack([(np.nansum(p, 1), (~np.isnan(p)).sum(1)) for p in parts])
-            store.release(layer.values)
             blank = 1 - counts.sum() / layer.values.size
             found[layer.name] = sums / np.where(counts, counts, np.nan), blank
         return found

@@ -116,7 +116,7 @@ def write_trend(
     title = f"Trend of the prediction, {span[0]} to {span[1]}"
     with grid_file(path, grid, title=title, method=trend.method, alpha=trend.alpha) as file:
         for name, values in fields.items():
-            file.write(name, values, 0, **attrs[name])
+            file.write(name, values, **attrs[name])
 
 
 def _means_by(group: NDArray, series: NDArray) -> NDArray:

@@ -1,7 +1,8 @@
 """Equally likely errors of a map. A place's draws do not depend on what else is drawn with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,13 @@ from numpy.typing import NDArray
 from tracescape.core.periods import Dates
 from tracescape.core.seeds import derive_seed
 from tracescape.geostatistics.covariance import Covariance, Structure
+from tracescape.geostatistics.kriging import Weights
 from tracescape.geostatistics.records import decimal_years
 from tracescape.geostatistics.simulation import place_keys, simulate_field, white_noise
 from tracescape.uncertainty.errors import ErrorModel, ErrorSizes
+
+_ALL = slice(None)
+_NETWORKS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class ErrorDraws:
         return np.maximum(whole - shared, 0)
 
     def values(
-        self, predicted: NDArray, time: np.datetime64, rows: slice | NDArray = slice(None)
+        self, predicted: NDArray, time: np.datetime64, rows: slice | NDArray = _ALL
     ) -> NDArray:
         """What might be observed in one period, at some of the places. Each place's values follow
         its own interval. Ask for periods in order: a place's departure then persists from the last
@@ -72,7 +77,8 @@ class ErrorDraws:
             errors.calendar.shared_variance(times),
         )
         field = errors.pinned.departures[network]
-        new = field.simulate(self.places[rows], self.count, self._seed(name))
+        weights = self._weights(int(network)) if isinstance(rows, slice) and rows == _ALL else None
+        new = field.simulate(self.places[rows], self.count, self._seed(name), weights)
         new += np.sqrt(nugget) * self._own(name, rows) + np.sqrt(shared) * self._everywhere(name)
         if not errors.parts.persistence:
             return new
@@ -84,6 +90,18 @@ class ErrorDraws:
         standard = kept * last[own] + np.sqrt(1 - kept**2) * new / sd
         last_year[own], last[own] = year, standard
         return sd * standard
+
+    @cached_property
+    def _weights(self) -> Callable[[int], Weights | None]:
+        """Of all places, in a network's field."""
+        krigings, places = [own.kriging for own in self.errors.pinned.departures], self.places
+
+        @lru_cache(_NETWORKS_KEPT)
+        def of_network(network: int) -> Weights | None:
+            kriging = krigings[network]
+            return kriging.weights(places) if kriging else None
+
+        return of_network
 
     @cached_property
     def _memory(self) -> tuple[NDArray, NDArray, NDArray]:

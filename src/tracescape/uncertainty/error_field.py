@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.geostatistics.covariance import Covariance
-from tracescape.geostatistics.kriging import Kriging, kriging_weights
+from tracescape.geostatistics.kriging import Kriging, Weights, kriging_weights
 from tracescape.geostatistics.likelihood import TwoScales, maximise_likelihood
 from tracescape.geostatistics.neighbours import nearest, nearest_earlier, scored_rows
 from tracescape.geostatistics.simulation import simulate_field
@@ -97,8 +97,10 @@ class PinnedField:
         is_new = np.append(True, (places[1:] != places[:-1]).any(axis=1))
         return self.kriging.weights(places[is_new]).variance[is_new.cumsum() - 1]
 
-    def simulate(self, places: NDArray, draws: int, seed: int) -> NDArray:
+    def simulate(
+        self, places: NDArray, draws: int, seed: int, weights: Weights | None = None
+    ) -> NDArray:
         """`[place, draw]`."""
         if self.kriging is None:
             return simulate_field(self.covariance, places, draws, seed)
-        return self.kriging.simulate_errors(places, draws, seed)
+        return self.kriging.simulate_errors(places, draws, seed, weights)

@@ -9,6 +9,7 @@ from tracescape.core.grid import Grid
 from tracescape.core.kernels import kernel
 from tracescape.core.layer import Layer
 from tracescape.grids.settings import Statistic
+from tracescape.io import paging
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class FlowNetwork:
         """The sum of `density[routing cell, step]` × km² over each study cell's catchment."""
         by_outlet = np.argsort(self.piece_outlet, kind="stable")
         starts = np.searchsorted(self.piece_outlet[by_outlet], np.arange(len(self.downstream) + 1))
-        totals = np.empty((len(self.downstream), density.shape[1]), np.float32)
+        totals = paging.empty((len(self.downstream), density.shape[1]), np.float32)
         _accumulate(
             totals,
             density,

@@ -10,7 +10,7 @@ _RULES = {
     "fitting the models": "fit_model measure_errors describe_model explain_model rank_predictors",
     "validating on held-out data": "draw_folds read_outside resample_product validate_model "
     "score_models validate_loads score_loads",
-    "mapping": "predict_block map_year measure_dissimilarity assemble_map draw_maps "
+    "mapping": "predict_block map_year measure_dissimilarity assemble_map draw_block draw_maps "
     "change_predictors map_scenario rate_drastic classify_maps",
     "summarising": "summarise_map summarise_regions summarise_scenario summarise_groups "
     "write_places",
