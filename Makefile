@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
-PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP_INSTALL := $(BIN)/python -m pip install -qq --constraint constraints.txt
 
 .PHONY: install demo lint test test-full bench reference constraints
 

@@ -14,7 +14,7 @@ from tracescape.bundle import BUNDLE
 
 
 def blocks(language):
-    text = (BUNDLE / "docs/tutorial.md").read_text()
+    text = (BUNDLE / "docs/tutorial.md").read_text().split("## Your own files")[1]
     return re.findall(rf"```{language}\n(.*?)```", text, re.S)
 
 

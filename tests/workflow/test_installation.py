@@ -72,6 +72,12 @@ def test_an_installed_copy_runs_in_an_empty_folder(tmp_path, monkeypatch, venv, 
     # Groundwater reads the bundle's reference tables, and its report the map's library.
     command(tracescape, "demo", "--recipe", "groundwater", cwd=tmp_path)
     assert (tmp_path / "results/groundwater/report.html").exists()
+    # The real example's data come with the package, and a copy of it takes over the demo's folder.
+    early = ("--target", "observations")
+    command(tracescape, "demo", "--recipe", "us-sulfate", *early, cwd=tmp_path)
+    command(tracescape, "init", "sulfate", "--recipe", "us-sulfate", cwd=tmp_path)
+    said = command(tracescape, "run", "sulfate/study.yaml", *early, cwd=tmp_path).stdout
+    assert "22,571 rows used" in said
     command(tracescape, "init", "mine", "--recipe", "river-loads", cwd=tmp_path)
     study = tmp_path / "mine/study.yaml"
     study.write_text(yaml.safe_dump(yaml.safe_load(study.read_text()) | {"models": ["loadest"]}))

@@ -22,5 +22,6 @@ _STAGES = {rule: stage for stage, rules in _RULES.items() for rule in rules.spli
 
 
 def stage_of(rule: str) -> str:
-    """A rule that is not listed is a stage by itself."""
-    return _STAGES.get(rule, rule.replace("_", " "))
+    """Some rules' names end in their study's. A rule that is not listed is a stage by itself."""
+    listed = (stage for known, stage in _STAGES.items() if rule.startswith(known))
+    return next(listed, rule.replace("_", " "))
