@@ -41,6 +41,17 @@ def test_a_map_with_the_wrong_sign_is_not_significant():
     assert not fields["significant"].any()
 
 
+def test_relative_slopes_become_sens_slopes_where_the_seasons_differ():
+    time = Time(start=2002, end=2018, step="quarter")
+    test = SeriesTest.of(time, time.span, Trend(), np.ones(68, bool))
+    values = (np.tile([1, 1, 5, 1], 17) * np.exp(-0.08 * np.arange(68) / 4))[:, None]
+    sen = pymannkendall.seasonal_sens_slope(values[:, 0], period=4).slope
+    slopes = test.slopes(values, test.run(values)["slope"], is_relative=True)
+    assert -0.08 * slopes.level < 1.5 * sen  # the mean would overstate it
+    assert -0.08 * slopes.level_for_slopes(np.array([0.005])) == pytest.approx(sen, rel=0.01)
+    assert slopes.level_for_slopes(np.array([1.0])) == pytest.approx(slopes.level, rel=0.01)
+
+
 def test_two_years_of_records_support_nothing():
     samples = world(0, mean=0.1)[0]
     fields = trend_of(samples[samples.time < TIMES[2]], 0.1)[2].fields

@@ -19,6 +19,22 @@ Span = tuple[date, date]
 
 
 @dataclass(frozen=True)
+class MappedSlopes:
+    """Of some of a map's series."""
+
+    slope: NDArray  # Sen's, by the study's method
+    level: NDArray  # the mean over the span
+    relative: NDArray  # the least-squares slope of the logarithms, as the stations' slopes are
+
+    def level_for_slopes(self, least: NDArray) -> NDArray:
+        """What turns a relative slope into Sen's. That is the mean, unless the series bends or its
+        seasons differ. The map's own two slopes show how much, if they are well above `least`."""
+        sen = np.nan_to_num(self.slope) / np.maximum(self.level, 1e-100)
+        factor = (sen * self.relative + least**2) / (self.relative**2 + least**2)
+        return self.level * factor.clip(1 / 2, 2)
+
+
+@dataclass(frozen=True)
 class Evidence:
     samples: Samples  # of the span
     field: SlopeField | None  # none with too few long records
@@ -43,13 +59,13 @@ class Evidence:
     def judge(
         self,
         estimate: Estimate | None,
-        slope: NDArray,
-        level: NDArray,
+        mapped: MappedSlopes,
         doubt: NDArray,
         alpha: float,
     ) -> dict[str, NDArray]:
-        """The map's `slope` beside the stations' `estimate`. Relative slopes are multiplied by the
-        `level`, whose logarithm has the standard deviation `doubt`."""
+        """The map's slopes beside the stations' `estimate`. Relative slopes are multiplied by the
+        map's level, whose logarithm has the standard deviation `doubt`."""
+        slope = mapped.slope
         if estimate is None:
             names = ("slope_lower", "slope_upper", "chance_rising")
             blanks = {name: np.full(len(slope), np.nan) for name in names}
@@ -57,6 +73,7 @@ class Evidence:
         size, reach = np.abs(estimate.slope) + 1e-100, estimate.reach(alpha)
         inner, outer = size - reach, size + reach
         if self.is_relative:
+            level = mapped.level_for_slopes(reach)
             # The errors of the two factors add in squares, as logarithms.
             spread = -ndtri(alpha / 2) * doubt
             shrunk = size * np.exp(-np.hypot(np.log((inner / size).clip(min=1e-100)), spread))

@@ -15,7 +15,7 @@ from tracescape.core.time import Time
 from tracescape.io.writing import grid_file
 from tracescape.maps.model_map import ModelMap
 from tracescape.maps.summaries import weighted_means
-from tracescape.trends.evidence import Evidence, Span, is_testable
+from tracescape.trends.evidence import Evidence, MappedSlopes, Span, is_testable
 from tracescape.trends.mann_kendall import describe, discoveries, trend_test
 from tracescape.trends.settings import Trend
 
@@ -60,6 +60,19 @@ class SeriesTest:
         found = trend_test(testable, dates.astype("M8[D]"), self.trend.method, threads=threads)
         return {name: found[name] for name in ("slope", "tau", "p")} | {"difference": late - early}
 
+    def slopes(self, values: NDArray, sen: NDArray, is_relative: bool) -> MappedSlopes:
+        series, step = values[self.chosen], self.time.step
+        level = series.mean(axis=0, dtype=float)
+        relative = np.zeros(len(level))
+        if is_relative:
+            years, place = period_year(self.dates, step), place_in_year(self.dates, step)
+            place = np.unique(place, return_inverse=True)[1]
+            # Each season about its own middle year, so that a part year tilts nothing.
+            years = years - (np.bincount(place, years) / np.bincount(place))[place]
+            logs = np.log(np.maximum(series, level.clip(min=1e-30) / 100, dtype=np.float32))
+            relative = np.einsum("t,ts->s", years / np.sum(years**2), logs)
+        return MappedSlopes(sen, level, relative)
+
 
 @dataclass(frozen=True)
 class MapTrend:
@@ -76,13 +89,13 @@ def map_trend(
     for cells in mapped.cube.cell_chunks():
         values = mapped.read("prediction", cells=cells)
         part = test.run(values, threads)
-        level = values[test.chosen].mean(axis=0, dtype=float)
-        doubt = np.zeros(len(level))
+        slopes = test.slopes(values, part["slope"], evidence.is_relative)
+        level, doubt = slopes.level, np.zeros(len(slopes.level))
         if evidence.is_relative:
             doubt = _doubt_in_level(mapped, cells, level, test.dates)
         places = to_xyz(grid.lat[cells], grid.lon[cells])
         estimate = evidence.field.at(places) if evidence.field else None
-        part |= evidence.judge(estimate, part["slope"], level, doubt, alpha)
+        part |= evidence.judge(estimate, slopes, doubt, alpha)
         part["slope_percent"] = percent_of_level(part["slope"], level, evidence)
         parts.append(part | {"level": level, "doubt": doubt})
     fields: dict[str, NDArray] = {

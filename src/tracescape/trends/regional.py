@@ -42,13 +42,14 @@ def regional_trends(
     test: SeriesTest,
 ) -> pd.DataFrame:
     """A region is judged as a cell is. The shares of its area are those of the trend map."""
-    table, level = test.run(series), series[test.chosen].mean(axis=0)
+    table = test.run(series)
+    slopes = test.slopes(series, table["slope"], evidence.is_relative)
     estimate, doubt = None, np.zeros(len(zones))
     if evidence.field:
         found = np.array([_estimate(zone, grid, of_cells, evidence) for zone in zones]).T
         estimate, doubt = Estimate(*found[:3]), found[3]
-    table |= evidence.judge(estimate, table["slope"], level, doubt, test.trend.alpha)
-    table["slope_percent"] = percent_of_level(table["slope"], level, evidence)
+    table |= evidence.judge(estimate, slopes, doubt, test.trend.alpha)
+    table["slope_percent"] = percent_of_level(table["slope"], slopes.level, evidence)
     table["significant"] = discoveries(table["p"], test.trend.alpha) & table["stable"]
     for name, sign in (("share_rising", 1), ("share_falling", -1)):
         cells = of_cells.fields["significant"] & (sign * of_cells.fields["slope"] > 0)
