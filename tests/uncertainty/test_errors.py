@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from tracescape import AutoClassifier, AutoRegressor
+from tracescape.core.transform import Transform
+from tracescape.uncertainty.calibration import Calibration
 
 
 def wells(count, seed=0):
@@ -37,6 +39,29 @@ def test_intervals_widen_where_a_predictor_leaves_its_range(sloping):
     within, beyond, far_beyond = width(sloping, lon=5.0, x=[0.9, 1.5, 3])
     assert within < beyond < far_beyond
     assert far_beyond / 2 > 3 * 2  # the effect that the flat model misses
+
+
+def test_intervals_hold_at_every_level_where_the_errors_change_their_shape():
+    random = np.random.default_rng(0)
+    predicted = random.uniform(0, 10, 20_000)
+    skew = np.where(predicted < 4, 1, -1)
+    observed = predicted + skew * (random.exponential(size=20_000) - 1)
+    calibration = Calibration.of(Transform.fit("none", observed), observed, predicted)
+    calibration = calibration.with_shape(observed, predicted, np.ones(20_000), np.arange(20_000))
+    levels = np.array([1.0, 9.0])
+    found = [calibration.values(levels, end, np.ones(2)) - levels for end in ("lower", "upper")]
+    short, long = 1 + np.log(0.95), -np.log(0.05) - 1  # of an exponential about its mean
+    np.testing.assert_allclose(found, [[-short, -long], [long, short]], rtol=0.12)
+
+
+def test_the_doubt_in_a_share_is_its_binomial_error_beyond_that_of_the_mean():
+    observed, predicted = np.random.default_rng(0).normal(size=4000), np.zeros(4000)
+    calibration = Calibration.of(Transform.fit("none", observed), observed, predicted)
+    calibration = calibration.with_shape(observed, predicted, np.ones(4000), np.arange(4000))
+    share, density = 0.1587, 0.2420  # of a standard normal at 1
+    of_share = np.sqrt((share * (1 - share) - density**2) / 4000)
+    found = calibration.doubt_in_chances(1.0) * share * (1 - share)
+    assert found == pytest.approx(of_share, rel=0.1)
 
 
 def test_a_probability_is_less_sure_far_from_stations():

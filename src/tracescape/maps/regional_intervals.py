@@ -20,7 +20,7 @@ from tracescape.grids.zones import Zone
 from tracescape.maps.model_map import ModelMap
 from tracescape.maps.summaries import Summary, period_weights, yearly_weights
 from tracescape.maps.zone_samples import ZoneSample
-from tracescape.uncertainty.calibration import LEVEL, Calibration
+from tracescape.uncertainty.calibration import ENDS, Calibration
 from tracescape.uncertainty.draws import ErrorDraws
 from tracescape.uncertainty.errors import ErrorModel, ErrorSizes
 from tracescape.uncertainty.probability import ProbabilityCalibration, wilson
@@ -32,7 +32,6 @@ _DRAWS = 200
 _CELLS_IN_ALL, _LEAST_CELLS, _MOST_CELLS = 6000, 6, 1500
 _CELLS_AT_ONCE = 1500
 _LEAST_SHARE = 1e-6
-_ENDS = (0.5 - LEVEL / 2, 0.5 + LEVEL / 2)
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,7 @@ class RegionalIntervals:
         size = int(np.clip(_CELLS_IN_ALL // len(zones), _LEAST_CELLS, _MOST_CELLS))
         bounds = {name: np.full((2, *own.shape), np.nan) for name, own in figures.items()}
         at_once = _CELLS_AT_ONCE // size
+        in_odds = {name: self._errors_in_odds(name) for name in figures if name != "mean"}
         for first in range(0, len(zones), at_once):
             some = slice(first, first + at_once)
             sample = ZoneSample.of(zones[some], self.grid, size)
@@ -58,10 +58,17 @@ class RegionalIntervals:
                         ends = drawn.of_mean(self.summary.annual[year, sample.cells], estimate)
                     else:
                         chances = self.summary.annual_chances[float(name)][year, sample.cells]
-                        ends = drawn.of_share(chances, estimate)
+                        ends = drawn.of_share(chances, estimate, in_odds[name])
                     bounds[name][0, year, some] = np.minimum(ends[0], estimate)
                     bounds[name][1, year, some] = np.maximum(ends[1], estimate)
         return bounds
+
+    def _errors_in_odds(self, limit: Figure) -> NDArray:
+        """By draw: what the calibration adds to the log odds of the limit, in all cells alike."""
+        calibration = self.mapped.errors.model.calibration
+        assert isinstance(calibration, Calibration)
+        normal = white_noise(np.zeros(1, np.int64), _DRAWS, derive_seed(self.seed, "chances"))
+        return calibration.doubt_in_chances(float(limit)) * normal[0]
 
     def _years(self, sample: ZoneSample) -> Iterator[tuple[int, "_DrawnYear"]]:
         errors, cells = self.mapped.errors, sample.cells
@@ -103,7 +110,7 @@ class _DrawnYear:
         if isinstance(calibration, ProbabilityCalibration):
             missed = weights @ (_sd_of_class(means)[:, None] * self.errors)
             sd = missed.std(axis=1) / _sd_of_class(estimate)
-            return np.array([wilson(estimate, sd * ndtri(end)) for end in _ENDS])
+            return np.array([wilson(estimate, sd * ndtri(end)) for end in ENDS])
         if calibration.transform.power is None:
             missed = weights @ (calibration.size(means)[:, None] * self.errors)
             sd = missed.std(axis=1) / calibration.size(estimate)
@@ -118,7 +125,7 @@ class _DrawnYear:
         bounds = calibration.of_means(estimate, sd, typical, shaped)
         return np.array([bounds["lower"], bounds["upper"]])
 
-    def of_share(self, chances: NDArray, estimate: NDArray) -> NDArray:
+    def of_share(self, chances: NDArray, estimate: NDArray, in_odds: NDArray) -> NDArray:
         """A chance is a distance from the limit, in standard deviations of all that makes a year's
         measurements differ. A draw settles a part of that, and the rest stays a chance."""
         calibration = self.model.calibration
@@ -130,7 +137,10 @@ class _DrawnYear:
         chances = chances.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
         distance = ndtri(chances)[:, None] + self.errors / np.sqrt(whole)[:, None]
         shares = self.sample.weights @ ndtr(distance / np.sqrt(1 - settled)[:, None])
-        return _moved_ends(shares, self.sample.weights @ chances, estimate)
+        centre = self.sample.weights @ chances
+        # Chances near 0 or 1 hardly move with their odds, so a share's odds move less than theirs.
+        follows = self.sample.weights @ (chances * (1 - chances)) / (centre * (1 - centre))
+        return _moved_ends(_odds(shares) + follows[:, None] * in_odds, centre, estimate)
 
 
 def _sd_of_class(chance: NDArray) -> NDArray:
@@ -138,11 +148,11 @@ def _sd_of_class(chance: NDArray) -> NDArray:
     return np.sqrt(np.maximum(chance * (1 - chance), _LEAST_SHARE))
 
 
-def _moved_ends(shares: NDArray, centre: NDArray, estimate: NDArray) -> NDArray:
-    """The ends of the drawn `shares[zone, draw]`, moved as from their centre to the estimate."""
+def _odds(share: NDArray) -> NDArray:
+    return logit(share.clip(_LEAST_SHARE, 1 - _LEAST_SHARE))
 
-    def odds(share: NDArray) -> NDArray:
-        return logit(share.clip(_LEAST_SHARE, 1 - _LEAST_SHARE))
 
-    ends = np.quantile(shares, _ENDS, axis=1, method="median_unbiased")
-    return expit(odds(ends) + odds(estimate) - odds(centre)).round(5)
+def _moved_ends(odds: NDArray, centre: NDArray, estimate: NDArray) -> NDArray:
+    """The ends of the drawn log `odds[zone, draw]`, moved as from their centre to the estimate."""
+    ends = np.quantile(odds, ENDS, axis=1, method="median_unbiased")
+    return expit(ends + _odds(estimate) - _odds(centre)).round(5)

@@ -13,10 +13,12 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from tracescape.core.transform import Transform
 from tracescape.uncertainty.platt import platt_line
+from tracescape.uncertainty.stretch import Stretch
 
 # A number asks for the chance of a value at or above it.
 Field = Literal["prediction", "lower", "upper", "mean", "sd"] | float
 LEVEL = 0.9
+ENDS = (0.5 - LEVEL / 2, 0.5 + LEVEL / 2)
 _MOST_BIAS = 1.1  # of the mean at held-out stations, as a factor
 _QUANTILES = (np.arange(200) + 0.5) / 200
 _MOST_KEPT = 20_000  # held-out rows, to check chances against
@@ -33,8 +35,9 @@ class Calibration:
     floor: float = 1.0
     by_level: float = 0.0
     shape: NDArray = field(default_factory=lambda: ndtri(_QUANTILES))  # of errors over their sd
-    # Of held-out rows: the observed value, the prediction, the error's sd, and a weight.
-    held_out: NDArray = field(default_factory=lambda: np.empty((4, 0)))
+    stretch: Stretch | None = None
+    # Of held-out rows: the observed value, the prediction, the error's sd, a weight and the site.
+    held_out: NDArray = field(default_factory=lambda: np.empty((5, 0)))
 
     @classmethod
     def of(cls, transform: Transform, observed: NDArray, predicted: NDArray) -> "Calibration":
@@ -60,12 +63,13 @@ class Calibration:
         """`sd` is the size that each held-out row's error was expected to have."""
         # Conformal prediction's allowance for a finite sample, in which a site counts once.
         levels = (0.5 + (_QUANTILES - 0.5) * (1 + 1 / len(np.unique(site)))).clip(0, 1)
-        shape = np.quantile(self.error(observed, predicted) / sd, levels)
+        errors = self.error(observed, predicted) / sd
+        if stretch := Stretch.fit(predicted, errors, site, ENDS):
+            errors = errors / stretch.at(predicted, errors)
         every = len(sd) // _MOST_KEPT + 1
         weights = np.full(len(sd), every * len(np.unique(site)) / len(sd))
-        return replace(
-            self, shape=shape, held_out=np.array([observed, predicted, sd, weights])[:, ::every]
-        )
+        held_out = np.array([observed, predicted, sd, weights, site])[:, ::every]
+        return replace(self, shape=np.quantile(errors, levels), stretch=stretch, held_out=held_out)
 
     def size(self, scores: NDArray) -> NDArray:
         if not self.by_level:
@@ -84,7 +88,8 @@ class Calibration:
 
     def drawn(self, predicted: NDArray, sd: NDArray, normal: NDArray) -> NDArray:
         """A value for each standard `normal` number, with the shape of the errors."""
-        return self.shifted(predicted, sd * np.interp(ndtr(normal), _QUANTILES, self.shape))
+        step = np.interp(ndtr(normal), _QUANTILES, self.shape)
+        return self.shifted(predicted, sd * step * self._stretch(predicted, step))
 
     def prediction(self, predicted: NDArray) -> NDArray:
         return predicted
@@ -105,7 +110,8 @@ class Calibration:
         # An interval holds both the median and the mean, however skewed the errors are.
         outermost, side = (np.minimum, -1) if field == "lower" else (np.maximum, 1)
         step = float(np.interp(0.5 + side * level / 2, _QUANTILES, self.shape))
-        bound = outermost(self.shifted(predicted, sd * step), predicted)
+        error = sd * step * self._stretch(predicted, step)
+        bound = outermost(self.shifted(predicted, error), predicted)
         return bound if self.transform.power is None else outermost(bound, self.mean(predicted))
 
     def of_means(
@@ -122,7 +128,7 @@ class Calibration:
         if power is not None:
             curvature = (1 - power) / np.maximum(1 + power * scores, 0.1)
             centre = self.transform.inverse(scores - self.smearing * curvature * typical / 2)
-        low, high = np.interp([0.5 - LEVEL / 2, 0.5 + LEVEL / 2], _QUANTILES, self.shape)
+        low, high = np.interp(ENDS, _QUANTILES, self.shape)
         normal = ndtri(0.5 + LEVEL / 2)
         return {
             "lower": np.minimum(
@@ -133,6 +139,21 @@ class Calibration:
             ),
             "sd": self._sd(centre, sd, ndtri(_QUANTILES).reshape(20, -1).mean(axis=1)),
         }
+
+    def doubt_in_chances(self, limit: float) -> float:
+        """The sd of an error in the log odds of all chances of the `limit`. They are calibrated
+        on held-out rows that reached it partly by luck, beyond the luck of those rows' mean."""
+        observed, predicted, sd, weights, site = self.held_out
+        chance = self._chance(predicted, limit, sd)
+        density = np.exp(-(ndtri(chance) ** 2) / 2) / np.sqrt(2 * np.pi)
+        errors = self.error(observed, predicted) / sd
+        luck = (observed >= limit) - chance - density * (errors - errors.mean())
+        by_site = np.bincount(site.astype(int), weights * luck)
+        information = np.sum(weights * chance * (1 - chance)) + _TRUST_IN_CHANCES
+        return float(np.sqrt(np.sum(by_site**2)) / information)
+
+    def _stretch(self, predicted: NDArray, error: NDArray | float) -> NDArray | float:
+        return self.stretch.at(predicted, error) if self.stretch else 1.0
 
     def _sd(self, predicted: NDArray, sd: NDArray, steps: NDArray) -> NDArray:
         if self.transform.power is None and not self.transform.is_amount:
@@ -146,7 +167,7 @@ class Calibration:
     def _chance(self, predicted: NDArray, limit: float, sd: NDArray) -> NDArray:
         """Errors need not have one shape at every level, so the chances that they give are checked
         against the held-out rows that reached the limit."""
-        observed, held_out, their_sd, weights = self.held_out
+        observed, held_out, their_sd, weights, _ = self.held_out
         theirs = logit(
             self._shape_chance(held_out, limit, their_sd).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
         )
@@ -157,6 +178,7 @@ class Calibration:
     def _shape_chance(self, predicted: NDArray, limit: float, sd: NDArray) -> NDArray:
         """Beyond the held-out errors, the chance falls off exponentially."""
         needed = self.error(np.array(limit, float), predicted) / sd
+        needed = needed / self._stretch(predicted, needed)
         beyond = np.exp(-np.abs(needed - needed.clip(self.shape[0], self.shape[-1])))
         below = np.interp(needed, self.shape, _QUANTILES)
         return np.where(below < 0.5, 1 - below * beyond, (1 - below) * beyond)
