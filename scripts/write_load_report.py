@@ -4,14 +4,15 @@ from pathlib import Path
 
 from tracescape.pipeline.figures import publish_figures
 from tracescape.pipeline.job import run_rule
-from tracescape.report.load_report import LoadReport
+from tracescape.report.load_findings import LoadFindings
+from tracescape.report.load_report import render
 from tracescape.study.loads import LoadStudy
 
 
 def main(
     folder: Path, settings: LoadStudy, report: Path, figures: Path, captions: Path, threads: int
 ) -> None:
-    report.write_text(LoadReport(settings, folder).render(figures, threads), encoding="utf-8")
+    report.write_text(render(LoadFindings(settings, folder), figures, threads), encoding="utf-8")
     publish_figures(figures, folder, captions)
 
 

@@ -22,6 +22,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
+      - run: sudo apt-get update && sudo apt-get install --yes poppler-utils
       - run: TRACESCAPE_CHROMIUM="$(command -v google-chrome)" make test
 
   test-full:
@@ -38,5 +39,6 @@ jobs:
       - run: |
           "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/conda" --override-channels --channel conda-forge conda
           echo "$RUNNER_TEMP/conda/condabin" >> "$GITHUB_PATH"
+      - run: sudo apt-get update && sudo apt-get install --yes poppler-utils
       # SLURM and the small disk need namespaces, and so root.
-      - run: sudo env "PATH=$PATH" make test-full
+      - run: sudo env "PATH=$PATH" TRACESCAPE_CHROMIUM="$(command -v google-chrome)" make test-full

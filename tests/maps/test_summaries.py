@@ -118,6 +118,15 @@ def test_regions_are_weighted_by_the_area_that_they_cover(tmp_path):
     ]
 
 
+def test_no_hotspot_lies_outside_the_area_of_applicability():
+    grid, values, inside = grid_of((0, 0, 10, 5)), np.zeros((5, 10)), np.ones((5, 10))
+    values[0, :4], values[3:, 8] = [5, 6, 5, 20], 9
+    inside[0, 3] = inside[3:] = 0.4
+    table = hotspots(values.ravel(), inside.ravel(), grid, [])
+    assert table[["peak", "share_applicable"]].to_numpy().tolist() == [[6, 1]]
+    assert hotspots(values.ravel(), np.zeros(50), grid, []).empty
+
+
 def test_without_regions_hot_patches_are_ranked():
     grid, values = grid_of((0, 0, 10, 5)), np.zeros((5, 10))
     values[0, :3], values[3:, 8] = 5, [9, 11]

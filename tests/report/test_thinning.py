@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tracescape.io.rasters.crs import make_frame, make_grid
-from tracescape.report.packing import levels_for, nearest_level
+from tracescape.report.rounding import as_levels
 from tracescape.report.thinning import block_cells, thin
 
 
@@ -23,16 +23,25 @@ def test_noise_is_coarsened_to_the_budget_and_stations_keep_their_cells(calm_per
     noise = np.random.default_rng(0).lognormal(size=(40, 60, 90)).astype(np.float32)
     noise[:calm_periods] = 1
     grid, variables = grid_with(np.ones((60, 90), bool)), {"prediction": noise}
-    assert thin(variables, grid, np.array([91]), True, 10**6).step == 1
-    thinned = thin(variables, grid, np.array([89]), True, 40_000)
+    assert thin(variables, grid, np.array([91]), 10**6).step == 1
+    thinned = thin(variables, grid, np.array([89]), 40_000)
     assert thinned.step > 1
     assert 10_000 < len(json.dumps(thinned.packed)) <= 40_000
     assert 89 in thinned.cells
     assert (noise.reshape(40, -1)[:, thinned.cells] == thinned.values["prediction"].T).all()
 
 
-def test_skewed_values_are_rounded_by_a_share_and_keep_their_peak():
-    values = np.geomspace(0.01, 100, 5000)
-    levels = levels_for([values, np.array([0, np.inf])], 250, skewed=True)
-    assert levels[nearest_level(values, levels) - 1] == pytest.approx(values, rel=0.03)
-    assert nearest_level(np.array([np.nan, np.inf]), levels).tolist() == [0, 0]
+@pytest.mark.parametrize(
+    ("values", "digits", "texts"),
+    [
+        ([0.000704, 0.996, 1.04, 31.26, 0], 2, ["0.00070", "1.0", "1.0", "31.3", "0"]),
+        ([7.012, 7.4449], 2, ["7.012", "7.445"]),  # a narrow range gets more digits
+        ([-153.26, -0.51234, 12.345], 3, ["-153.3", "-0.512", "12.3"]),
+        ([1.234e-11, 5.678e-10], 2, ["1.2e-11", "5.7e-10"]),
+        ([123456, 987.6], 3, ["123,500", "988"]),
+        ([0, 0], 2, ["0", "0"]),
+    ],
+)
+def test_a_level_is_the_value_with_the_digits_that_hold(values, digits, texts):
+    levels, (codes,) = as_levels([np.array([*values, np.nan, np.inf])], digits)
+    assert [["", *levels][code] for code in codes] == [*texts, "", ""]

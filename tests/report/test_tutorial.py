@@ -1,9 +1,6 @@
 """The tutorial's commands, and what they leave. It is one test, so that they run only once."""
 
-import os
 import re
-import shutil
-from contextlib import contextmanager
 
 import geopandas as gpd
 import numpy as np
@@ -11,7 +8,8 @@ import pandas as pd
 import pytest
 import rasterio
 import xarray as xr
-from playwright.sync_api import expect, sync_playwright
+from browser import opened
+from playwright.sync_api import expect
 from standards import cf_problems
 
 from tracescape.bundle import BUNDLE
@@ -55,25 +53,6 @@ def other_tools_open_it(results):
     assert (len(stations), stations.n_values[STATION]) == (21, 18)
 
 
-@contextmanager
-def opened(report):
-    """A page that must log no error, and ask for nothing but its own file."""
-    chromium = os.environ.get("TRACESCAPE_CHROMIUM") or shutil.which("chromium")
-    if not chromium:
-        pytest.skip("install Chromium, or set TRACESCAPE_CHROMIUM, to test the interactive map")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-        page, errors, requests = browser.new_page(offline=True), [], []
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(report.as_uri())
-        page.wait_for_selector("#viewer[aria-busy=false]")
-        yield page
-        assert errors == []
-        assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
-
-
 def the_map_works(results):
     maps = xr.load_dataset(results / "maps/rf.nc")
     observed = pd.read_csv(results / "observations.csv").set_index(["station", "time"]).value
@@ -100,7 +79,7 @@ def the_map_works(results):
 
         click(48.69, 11.19)
         cell = maps.sel(time="2020-07-01").sel(lat=48.69, lon=11.19, method="nearest")
-        assert numbers(r"predicted (\S+) .* interval (\S+) to (\S+)") == pytest.approx(
+        assert numbers(r"median (\S+) .*\n90% interval (\S+) to (\S+)") == pytest.approx(
             [cell[name].item() for name in ("prediction", "lower", "upper")], rel=0.01
         )
         assert len(page.get_attribute("#viewer-series .prediction", "points").split()) == 36

@@ -7,7 +7,7 @@ import pytest
 from tracescape.models.kriging import Kriging
 from tracescape.report.baseline import what_is_added
 from tracescape.report.model_section import models
-from tracescape.report.parts import Section, aligned, position
+from tracescape.report.parts import Section, aligned, percent, position
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_an_empty_column_is_left_out():
 )
 def test_a_model_is_said_to_add_only_what_it_gains_on_idw(mae, rmse, changes, verdict):
     first, second = what_is_added("auto", {"MAE": mae, "RMSE": rmse}, has_predictors=False)
-    assert first == f"With auto, the MAE is {changes}."
+    assert first == f"With `auto`, the MAE is {changes}."
     assert second.startswith(verdict)
 
 
@@ -49,9 +49,15 @@ def test_the_variogram_is_a_figure_and_no_table():
     random = np.random.default_rng(0)
     X = pd.DataFrame(random.uniform(0, 5, (150, 2)), columns=["lat", "lon"])
     details = Kriging().fit(X, np.sin(2 * X.lat) + random.normal(0, 0.1, 150)).details()
+    settings = {"kriging": SimpleNamespace(description="kriging")}
     study = SimpleNamespace(
-        models=["kriging"], is_per_period=lambda _: False, time=None, predictors={}
+        models=settings, is_per_period=lambda _: False, time=None, predictors={}
     )
-    words, figure = models(SimpleNamespace(study=study, details=lambda _: details)).parts
+    _, words, figure = models(SimpleNamespace(study=study, details=lambda _: details)).parts
     assert "times as far in one direction" in words["text"]
-    assert figure["caption"].startswith("The variogram of kriging")
+    assert figure["caption"].startswith("The variogram of `kriging`")
+
+
+def test_only_all_is_100_percent_and_only_none_is_0():
+    shares = (0, 0.001, 0.5, 0.999, 1)
+    assert list(map(percent, shares)) == ["0%", "under 1%", "50%", "over 99%", "100%"]

@@ -1,4 +1,4 @@
-"""The recipes on their synthetic files, from raw files to the report, against the known truth."""
+"""The recipes on their demo files, from raw files to the report, against the known truth."""
 
 import json
 
@@ -8,11 +8,21 @@ import pandas as pd
 import pytest
 import rasterio
 import xarray as xr
+from browser import check_report
 from running import demo
 
 
-def test_isoscape(tmp_path):
+def test_us_sulfate(tmp_path, subtests):
+    folder = demo(tmp_path, "us-sulfate")
+    check_report(folder, subtests)
+    trends = pd.read_csv(folder / "regional_trends.csv").set_index("region")
+    assert trends.slope["Ohio"] < 3 * trends.slope["Nevada"] < 0
+    assert "sulfate falls significantly" in (folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_isoscape(tmp_path, subtests):
     folder = demo(tmp_path, "isoscape")
+    check_report(folder, subtests)
     maps, data = xr.load_dataset(folder / "maps/rfsp.nc"), folder / "synthetic/data"
     assert xr.corr(maps.prediction, xr.load_dataset(data / "truth.nc").d18O) > 0.8
     rain = xr.load_dataset(folder / "predictors/precipitation.nc").precipitation.sel(time="2016")
@@ -49,8 +59,9 @@ def test_isoscape(tmp_path):
     assert average.mae["rfsp", "holdout"] == pytest.approx(by_station.mean(), rel=1e-4)
 
 
-def test_air_nitrate(tmp_path):
+def test_air_nitrate(tmp_path, subtests):
     folder = demo(tmp_path, "air-nitrate")
+    check_report(folder, subtests)
     truth = xr.load_dataset(folder / "synthetic/data/truth.nc").nitrate
     assert xr.corr(xr.load_dataset(folder / "maps/stack.nc").prediction, truth) > 0.85
     assert (
@@ -76,8 +87,9 @@ def test_air_nitrate(tmp_path):
     assert "No observation supports the maps of 2011" in (folder / "report.html").read_text()
 
 
-def test_groundwater(tmp_path):
+def test_groundwater(tmp_path, subtests):
     folder = demo(tmp_path, "groundwater")
+    check_report(folder, subtests)
     with rasterio.open(folder / "synthetic/data/truth.tif") as file:
         truth = file.read(1, masked=True).filled(np.nan)
     probability = xr.load_dataset(folder / "maps/tree_ensemble.nc").prediction
@@ -114,8 +126,9 @@ def test_groundwater(tmp_path):
     assert len(areas) == 5
 
 
-def test_river_loads(tmp_path):
+def test_river_loads(tmp_path, subtests):
     folder = demo(tmp_path, "river-loads")
+    check_report(folder, subtests)
     truth = pd.read_csv(folder / "synthetic/data/truth.csv", parse_dates=["date"])
     years = [truth.river, truth.date.dt.to_period("Y-SEP").dt.year.rename("water_year")]
     annual = (

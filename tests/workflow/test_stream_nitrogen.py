@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 import yaml
+from browser import check_report
 from running import demo, run, write_study
 
 from tracescape.bundle import RECIPES
@@ -24,8 +25,9 @@ def check_against_new_samples(folder, model, truth):
     assert estimate == pytest.approx(float(abs(np.log(maps.prediction / new)).mean()), rel=0.2)
 
 
-def test_the_demo_recovers_its_truth(tmp_path):
+def test_the_demo_recovers_its_truth(tmp_path, subtests):
     folder = demo(tmp_path, "stream-nitrogen")
+    check_report(folder, subtests)
     maps = xr.load_dataset(folder / "maps/rf.nc")
     truth = xr.load_dataset(folder / "synthetic/data/truth.nc").sel(time=maps.time)
     assert xr.corr(np.log(maps.prediction), np.log(truth.concentration)) > 0.85

@@ -27,10 +27,6 @@ class Values:
     def label(self) -> str:
         return f"{self.name} ({self.unit})"
 
-    @property
-    def unit_in_words(self) -> str:
-        return self.unit
-
     def of(self, measured: Any) -> Any:
         """What a model should have predicted for these measurements."""
         return measured
@@ -48,7 +44,6 @@ class Exceedance:
     quantity_unit: str
     threshold: float
     unit = "1"
-    unit_in_words = "probability"
     summary_maps = ("mean", "applicable")
     default_ratio = None
 

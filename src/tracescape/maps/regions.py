@@ -15,12 +15,16 @@ _MOST_PATCHES = 50
 def hotspots(mean: NDArray, inside: NDArray, grid: Grid, regions: list[Zone]) -> pd.DataFrame:
     """Regions ranked by their mean. Without regions, the largest patches of hot cells are ranked.
 
-    A cell is hot if it lies in the highest tenth of the study area.
+    A cell is hot if it lies in the highest tenth of the study area, and for most of the time
+    `inside` the area of applicability. A peak is sought inside that area too, and regions that lie
+    mostly outside it come last.
     """
-    hot = mean >= whole_area(grid).quantile(mean, 1 - HOT_SHARE)
+    applies = inside >= 0.5
+    hot = applies & (mean >= whole_area(grid).quantile(mean, 1 - HOT_SHARE))
     rows = []
     for zone in regions or _patches(hot, grid):
-        peak = zone.cells[mean[zone.cells].argmax()]
+        trusted = zone.cells[applies[zone.cells]] if applies[zone.cells].any() else zone.cells
+        peak = trusted[mean[trusted].argmax()]
         rows.append(
             (
                 zone.name,
@@ -44,12 +48,15 @@ def hotspots(mean: NDArray, inside: NDArray, grid: Grid, regions: list[Zone]) ->
         "peak_lon",
     ]
     table = pd.DataFrame(rows, columns=columns).sort_values("mean", ascending=False, kind="stable")
+    table = table.sort_values("share_applicable", key=lambda share: share < 0.5, kind="stable")
     table.loc[table.peak_lon > 180, "peak_lon"] -= 360
     table.insert(0, "rank", np.arange(len(table)) + 1)
     return table
 
 
 def _patches(hot: NDArray, grid: Grid) -> list[Zone]:
+    if not hot.any():
+        return []
     patch = ndimage.label(grid.spread(hot, False), np.ones((3, 3)))[0].ravel()[grid.cells]
     areas = np.bincount(patch, grid.area_km2 * hot)
     largest = np.argsort(-areas, kind="stable")[:_MOST_PATCHES]

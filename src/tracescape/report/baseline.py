@@ -4,7 +4,7 @@ import pandas as pd
 
 from tracescape.core.target import Exceedance
 from tracescape.report.findings import Findings
-from tracescape.report.parts import Section, shown
+from tracescape.report.parts import Section
 
 _OF_VALUES = {"mae": "MAE", "rmse": "RMSE", "r2": "R²"}
 _OF_CLASSES = {"auc": "AUC", "brier": "Brier"}
@@ -22,8 +22,9 @@ def add_baseline(found: Findings, section: Section) -> None:
     scheme = found.leading_scheme or found.schemes[0]
     if is_threshold:
         scores, errors = f"an AUC of {plain.auc[scheme]:.2f}", {"brier": "Brier score"}
+        scores += f" and a Brier score of {plain.brier[scheme]:.3f}"
     else:
-        scores = f"an MAE of {shown(plain.mae[scheme])} {found.unit}"
+        scores = f"a mean absolute error (MAE) of {found.amount(plain.mae[scheme])}"
         errors = {"mae": "MAE", "rmse": "RMSE"}
     if not (plain.loc[scheme, list(errors)] > 0).all():  # all values are equal
         return
@@ -33,14 +34,16 @@ def add_baseline(found: Findings, section: Section) -> None:
         f"Under `{scheme}` folds it has {scores}.",
         *what_is_added(study.first_model, gains, bool(study.predictors)),
     )
+    on_scale = "" if study.target.transform == "none" else " and on the original scale"
     columns = {
         f"{name}, {model}": table[metric]
         for metric, name in metrics.items()
         for model, table in ((study.first_model, ours), ("IDW", plain))
     }
     section.table(
-        pd.DataFrame(columns).reset_index(),
-        f"{study.first_model} beside IDW, on the same folds and on the original scale.",
+        pd.DataFrame(columns).rename(index=found.scheme_title).reset_index(),
+        f"`{study.first_model}` beside IDW, on the same folds{on_scale}.",
+        file="validation/baseline.csv",
     )
 
 
@@ -54,7 +57,7 @@ def what_is_added(model: str, gains: dict[str, float], has_predictors: bool) -> 
         verdict = f"So it is not clear that {subject} anything here."
     else:
         verdict = f"So {subject} nothing here."
-    return [f"With {model}, {changes}.", verdict]
+    return [f"With `{model}`, {changes}.", verdict]
 
 
 def _in_words(gain: float) -> str:

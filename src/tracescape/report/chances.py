@@ -31,7 +31,7 @@ def add_chance_scores(found: Findings, section: Section) -> None:
         return
     figure, axes = panels(len(limits), 3.2, 3)
     for panel, limit in zip(axes, limits, strict=True):
-        name, words = chance_column(limit), f"{limit:g} {found.unit}"
+        name, words = chance_column(limit), found.limit_in_words(limit)
         mean, share, brier, auc = (
             found.score(scheme, f"{metric}_{name}")
             for metric in ("mean_chance", "share", "brier", "auc")
@@ -48,4 +48,4 @@ def add_chance_scores(found: Findings, section: Section) -> None:
         panel.axline((0, 0), slope=1, color=GREY, linewidth=0.8, zorder=0)
         panel.set(title=words, xlabel="predicted chance", ylabel="share that reached it")
         panel.set_box_aspect(1)
-    section.figure(figure, "Reliability of the chances out of fold. True chances lie on the line.")
+    section.figure(figure, "Reliability of the held-out chances. True chances lie on the line.")

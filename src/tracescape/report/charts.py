@@ -7,7 +7,9 @@ from matplotlib.ticker import MaxNLocator
 
 from tracescape.core.transform import spans_decades
 from tracescape.report.findings import Findings
+from tracescape.report.parts import SCALE_NAMES, plain_unit, titled
 from tracescape.report.style import BLUE, GREY, ORANGE, panels, plain_log_ticks
+from tracescape.validation.scoring import scored_values
 
 IMPORTANCE_TITLES = {
     "station": "at held-out stations",
@@ -20,6 +22,7 @@ _MOST_BARS = 25
 def observed_against_predicted(found: Findings) -> Figure:
     target = found.study.target
     rows = found.predictions[found.predictions.model == found.study.first_model]
+    rows = rows.assign(observed=scored_values(rows))
     logarithmic = target.transform != "none"
     rows = rows[rows.observed > 0] if logarithmic else rows
     ends = np.array(
@@ -40,9 +43,9 @@ def observed_against_predicted(found: Findings) -> Figure:
         )
         panel.plot(ends, ends, color=GREY, linewidth=0.8)
         panel.set(
-            title=scheme,
-            xlabel=f"observed ({target.unit})",
-            ylabel=f"predicted ({target.unit})",
+            title=found.scheme_title(scheme),
+            xlabel=found.titled("observed"),
+            ylabel=found.titled("predicted"),
             box_aspect=1,
         )
         if logarithmic:
@@ -57,20 +60,21 @@ def residuals(found: Findings) -> Figure:
     scale = "original" if study.target.transform == "none" else study.target.transform
     figure, axes = panels(2 if study.time else 1, 2.8)
     rows = found.predictions.query("model == @study.first_model and scheme == @scheme")
-    errors = rows.observed - rows.predicted
+    errors = rows.predicted - scored_values(rows)
     axes[0].hist(errors, 60, range=tuple(errors.quantile([0.01, 0.99])), color=BLUE)
-    axes[0].set(xlabel=f"observed − predicted ({found.unit})", ylabel="observations")
+    axes[0].set(xlabel=found.titled("predicted − observed"), ylabel="observations")
     if study.time:
         years = found.table("validation/residuals_by_year")
         years = years[
             (years.model == study.first_model) & (years.scheme == scheme) & (years.scale == scale)
         ]
         axes[1].axhline(0, color=GREY, linewidth=0.8)
+        bias = -years["mean"]  # the file has observed − predicted
         axes[1].errorbar(
-            years.year, years["mean"], years.sd, fmt="o", color=BLUE, markersize=3, elinewidth=0.7
+            years.year, bias, years.sd, fmt="o", color=BLUE, markersize=3, elinewidth=0.7
         )
-        unit = found.unit if scale == "original" else f"{scale.replace('boxcox', 'Box-Cox')} scale"
-        axes[1].set(xlabel="year", ylabel=f"mean residual ± sd ({unit})")
+        unit = found.unit if scale == "original" else f"{SCALE_NAMES[scale]} scale"
+        axes[1].set(xlabel="year", ylabel=titled("bias ± standard deviation", unit))
         axes[1].xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 
@@ -90,6 +94,8 @@ def variogram(bins: pd.DataFrame) -> Figure:
 def importance(found: Findings) -> Figure:
     parts = list(found.table("importance").groupby(["method", "level"], sort=False))
     bars = min(max(len(part) for _, part in parts), _MOST_BARS)
+    scale = SCALE_NAMES.get(found.study.target.transform)
+    on_scale = f" ({scale} scale)" if scale else ""
     figure, axes = panels(len(parts), 0.9 + 0.16 * bars, 2)
     for panel, ((method, level), part) in zip(axes, parts, strict=True):
         part = part.head(_MOST_BARS)[::-1]
@@ -97,7 +103,7 @@ def importance(found: Findings) -> Figure:
         panel.barh(part.name, part.percent if in_percent else part.importance, color=BLUE)
         panel.set(
             title=f"By {level}, {IMPORTANCE_TITLES[method]}",
-            xlabel="share (%)" if in_percent else "rise in mean squared error (model scale)",
+            xlabel="share (%)" if in_percent else f"rise in mean squared error{on_scale}",
             ymargin=0.01,
         )
     return figure
@@ -111,14 +117,18 @@ def response_curves(found: Findings) -> Figure | None:
     units |= {name: own.unit or "" for name, own in found.study.column_predictors.items()}
     figure, axes = panels(len(curves), 2.5, 4, sharey=True)
     for panel, (name, curve) in zip(axes, curves, strict=True):
+        if target.transform != "none":  # the file has logarithms
+            curve = curve.assign(**np.exp(curve[["response", "lower", "upper"]]))
         panel.fill_between(curve.x, curve.lower, curve.upper, color=BLUE, alpha=0.2, linewidth=0)
         panel.plot(curve.x, curve.response, color=BLUE)
-        panel.set_xlabel(f"{name}\n({units[name]})" if units.get(name) else name)
+        panel.set_xlabel(f"{name}\n({units[name]})" if plain_unit(units.get(name) or "") else name)
         if spans_decades(curve.x):
             panel.set_xscale("log")
             plain_log_ticks(panel.xaxis, narrow=True)
-    quantity = f"predicted {target.name}\n({found.unit})"
-    axes[0].set_ylabel(quantity if target.transform == "none" else f"ln of {quantity}")
+    axes[0].set_ylabel(found.titled(found.prediction_in_words))
+    if target.transform != "none":
+        axes[0].set_yscale("log")
+        plain_log_ticks(axes[0].yaxis)
     return figure
 
 

@@ -2,31 +2,16 @@
 
 import numpy as np
 import pandas as pd
-import rasterio
-from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from tracescape.model_selection.metrics import roc_points
+from tracescape.pipeline.results import drastic_maps
 from tracescape.report.chances import draw_reliability
+from tracescape.report.class_figures import class_map, index_maps, read_classes
 from tracescape.report.findings import Findings
-from tracescape.report.map_figures import bare, draw_map, map_panels
-from tracescape.report.parts import Section, listed
+from tracescape.report.map_figures import is_crowded
+from tracescape.report.parts import Section, listed, percent, titled
 from tracescape.report.style import GREY, panels
-from tracescape.vulnerability.classes import COLOURS, NAMES
-
-_COLUMNS = {
-    "class": "class",
-    "begins_at": "begins at",
-    "area_share": "area (%)",
-    "points": "points",
-    "point_share": "points (%)",
-    "exceeding": "exceeding",
-    "share_of_exceeding": "of all exceeding (%)",
-    "share_exceeding": "of the class's points (%)",
-    "mean_observed": "mean observed",
-    "missed": "missed from here up (%)",
-}
 
 
 def roc_and_reliability(found: Findings) -> Figure:
@@ -67,73 +52,116 @@ def index_title(index: str) -> str:
     return index.upper().replace("_", "-")
 
 
-def add_class_tables(found: Findings, section: Section) -> None:
-    study, table = found.study, found.table("vulnerability/classes")
-    zones = (
-        table[table.method == study.first_model]
-        .set_index("class")
-        .loc[study.vulnerability.zones_from :]
+def vulnerability(found: Findings) -> Section:
+    study, section = found.study, Section("Vulnerability")
+    has_zones = study.target.threshold is not None
+    if has_zones:
+        section.finding(zone_finding(found))
+        _add_model_classes(found, section)
+    if not study.drastic:
+        return section
+    if not has_zones:
+        high = found.area_mean(read_classes(found, "drastic/drastic.classes.tif") > 3)
+        section.finding(f"The DRASTIC index is high or very high on {percent(high)} of the area.")
+    titles = {index_title(name): f"drastic/{name}.classes.tif" for name in drastic_maps(study)}
+    section.figure(
+        index_maps(found, titles),
+        "Classes of the DRASTIC index, which rates the ground and uses no measurement."
+        + (" DRASTIC-L adds land use." if len(titles) > 1 else ""),
     )
-    missed = zones.missed.iloc[0]
-    section.text(
-        _breaks(found, table[table.method == study.first_model].begins_at.iloc[1:]),
-        f"The vulnerable zones, {study.vulnerability.zones_from} and above, cover "
-        f"{zones.area_share.sum():.0%} of the area.",
-        "Without validation, what they miss is not known."
-        if np.isnan(missed)
-        else (
-            f"They miss {missed:.0%} of the exceeding points, judged by out-of-fold "
-            "probabilities. The last column below gives that share for other choices."
-        ),
+    for name in drastic_maps(study) if has_zones else []:
+        _add_class_table(found, section, name, f"The classes of {index_title(name)}.")
+    section.table(
+        found.table("drastic/weights").rename(columns=_weight_title),
+        "DRASTIC's weights. The original weight as a share of all stands beside the factor's share "
+        f"in the splits of `{study.first_model}`.",
+        file="drastic/weights.csv",
     )
-    shares = [name for name, label in _COLUMNS.items() if "%" in label]
-    table[shares] *= 100
-    for method, part in table.groupby("method", sort=False):
-        how = (
-            f", by out-of-fold probabilities under `{found.schemes[0]}` folds"
-            if method in study.models and found.schemes
-            else ""
-        )
-        section.table(
-            part[list(_COLUMNS)].rename(columns=_COLUMNS),
-            "The points in each class of "
-            f"{method if method in study.models else index_title(method)}{how}.",
-        )
+    return section
+
+
+def zone_finding(found: Findings) -> str:
+    least = found.study.vulnerability.zones_from
+    zones = _classes_of(found, found.study.first_model).set_index("class").loc[least:]
+    classes = f"class {least}" if len(zones) == 1 else f"classes from {least} up"
+    sentence = (
+        f"The vulnerable zones, which are the {classes}, cover {percent(zones.area_share.sum())} "
+        "of the area"
+    )
+    if np.isnan(missed := zones.missed.iloc[0]):
+        return f"{sentence}. No exceedance was held out, so what they miss is not known."
+    return (
+        f"{sentence}. Judged by held-out predictions, they miss {percent(missed)} of the "
+        f"{_points(found)} that reach the threshold."
+    )
+
+
+def _classes_of(found: Findings, method: str) -> pd.DataFrame:
+    table = found.table("vulnerability/classes")
+    return table[table.method == method]
+
+
+def _points(found: Findings) -> str:
+    return "values" if found.study.time else "stations"
+
+
+def _add_model_classes(found: Findings, section: Section) -> None:
+    study = found.study
+    breaks = _classes_of(found, study.first_model).begins_at.iloc[1:].tolist()
+    where = "The second panel has the stations." if is_crowded(found) else "Dots are stations."
+    hatched = (found.share_applicable < 0.5).any()
+    section.figure(
+        class_map(found, breaks),
+        f"Vulnerability classes by `{study.first_model}`, with the outline of the vulnerable "
+        f"zones. {where}"
+        + (" Hatched cells lie outside the area of applicability." if hatched else ""),
+    )
+    section.text(_breaks(found, breaks))
+    for model in study.models:
+        caption = f"The classes of `{model}`."
+        if found.schemes:
+            caption += (
+                f" The {_points(found)} are classed by their held-out probabilities under "
+                f"`{found.schemes[0]}` folds, and so not always as on the map. The last column "
+                "is the share of exceedances that zones from this class up would miss."
+            )
+        _add_class_table(found, section, model, caption)
     if len(counts := by_sample_count(found)) > 1:
-        section.table(
-            counts, "Exceedance by the number of samples behind a value. A maximum grows with it."
-        )
+        caption = "Exceedance by the number of samples behind a value."
+        if any(source.aggregate == "max" for source in study.observations):
+            caption += " A maximum grows with that number."
+        section.table(counts, caption, file="observations.csv")
 
 
-def _breaks(found: Findings, breaks: pd.Series) -> str:
+def _add_class_table(found: Findings, section: Section, method: str, caption: str) -> None:
+    names = {
+        "class": "class",
+        "begins_at": "begins at",
+        "area_share": "area (%)",
+        "points": _points(found),
+        "point_share": f"{_points(found)} (%)",
+        "exceeding": "exceeding",
+        "share_exceeding": "exceeding (% of class)",
+        "share_of_exceeding": "share of all exceeding (%)",
+        "mean_observed": titled("mean observed", found.study.target.unit),
+        "missed": "missed (%)",
+    }
+    table = _classes_of(found, method)[list(names)]
+    table[[name for name, title in names.items() if "%" in title]] *= 100
+    section.table(table.rename(columns=names), caption, file="vulnerability/classes.csv")
+
+
+def _weight_title(column: str) -> str:
+    titles = {"original": "original share", "recalculated": "share in the model"}
+    return titles.get(column, column.replace("_", " "))
+
+
+def _breaks(found: Findings, breaks: list[float]) -> str:
     sentence = f"The classes part at probabilities of {listed(f'{cut:g}' for cut in breaks)}"
     if found.study.vulnerability.breaks:
         return f"{sentence}, as the study states."
     return (
-        f"{sentence}. These were chosen so that high and very high hold at least four in five "
-        "exceedances, and every place where one is likelier than among all the stations."
+        f"{sentence}. These breaks were chosen so that high and very high together hold at least "
+        "four in five exceedances. They also hold every place where an exceedance is likelier "
+        "than among the observations as a whole."
     )
-
-
-def class_maps_figure(found: Findings, files: dict[str, str]) -> Figure:
-    colours = ListedColormap(np.array(COLOURS) / 255)
-    figure, axes = map_panels(found, len(files), 3)
-    for panel, (title, name) in zip(axes, files.items(), strict=True):
-        with rasterio.open(found.folder / name) as file:
-            classes = file.read(1).ravel()[found.grid.cells]
-        draw_map(
-            panel,
-            found,
-            np.where(classes, classes, np.float32(np.nan)),
-            None,
-            BoundaryNorm(np.arange(6) + 0.5, 5),
-            colours,
-            hatched=name.startswith("maps/"),
-        )
-        bare(panel, title)
-    patches = [
-        Patch(facecolor=colours(i), edgecolor=GREY, linewidth=0.3, label=name)
-        for i, name in enumerate(NAMES)
-    ]
-    figure.legend(handles=patches, loc="outside lower center", ncols=5)
-    return figure

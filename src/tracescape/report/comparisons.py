@@ -27,6 +27,7 @@ def add_station_averages(found: Findings, section: Section) -> None:
         "more than a short one. This CCC is of the changes at a station, and gives no credit for "
         "telling stations apart.",
         folded=len(found.models_and_products) == 1,
+        file="validation/breakdown.csv",
     )
 
 

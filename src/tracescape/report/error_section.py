@@ -5,7 +5,7 @@ import pandas as pd
 from tracescape.report.baseline import add_baseline
 from tracescape.report.findings import Findings
 from tracescape.report.outcomes import outcome_report
-from tracescape.report.parts import Section
+from tracescape.report.parts import SCALE_NAMES, Section, season_title
 from tracescape.report.trust import add_distances
 
 _SCHEMES = {
@@ -14,8 +14,8 @@ _SCHEMES = {
         "station."
     ),
     "spatial": (
-        "groups of stations are held out, about as far from the rest as the map's cells are "
-        "(kNNDM)."
+        "groups of stations are held out, chosen so that their distances to the rest come as "
+        "near as they can to those of the map's cells (kNNDM)."
     ),
     "basin": "whole river basins are held out. This is the error on a river without a station.",
     "cluster": "whole regions of stations are held out. This is the error far from any station.",
@@ -27,6 +27,7 @@ _SCHEMES = {
         "record."
     ),
 }
+_BY_CLASS = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _METRICS = {
     "n": "values",
     "r2": "R²",
@@ -39,17 +40,22 @@ _METRICS = {
     "auc": "AUC",
     "accuracy": "accuracy",
     "brier": "Brier",
-    **{name: name for name in ("precision", "recall", "f1")},
-    **{f"{name}_below": f"{name}, below" for name in ("precision", "recall", "f1")},
+    **_BY_CLASS,
+    **{f"{name}_below": f"{title}, below" for name, title in _BY_CLASS.items()},
 }
-_MOST_GROUPS = 30
+_MOST_GROUPS = 60
 
 
 def errors(found: Findings) -> Section:
     section = Section("How wrong it may be")
     if not found.schemes:
-        section.text("The study skips validation.")
+        section.finding("The study skips validation, so it has no scores.")
         return section
+    section.finding(outcome_report(found).score_finding(found.leading_scheme or found.schemes[0]))
+    section.text(
+        "To measure the error, the model is fitted without one part of the data, a fold, and then "
+        "predicts that part. A scheme says how the folds are drawn:"
+    )
     section.items([f"`{scheme}`: {_described(found, scheme)}" for scheme in found.schemes])
     if found.study.has_map:
         add_distances(found, section)
@@ -62,9 +68,17 @@ def errors(found: Findings) -> Section:
 def _described(found: Findings, scheme: str) -> str:
     if scheme == "station" and not found.study.has_map:
         return _SCHEMES[scheme].replace("one cell", "one place")
-    return (
-        _SCHEMES[scheme].format(found.holdout_in_words) if scheme == "holdout" else _SCHEMES[scheme]
-    )
+    if scheme == "random" and not found.study.time:
+        return "single stations are held out, even where another in the same cell is trained on."
+    if scheme != "holdout":
+        return _SCHEMES[scheme]
+    sentence = _SCHEMES[scheme].format(found.holdout_in_words)
+    if found.holdout_means:
+        sentence += (
+            f" It holds {found.holdout_means}, which vary less than single periods, so its scores "
+            "cannot be compared with the others."
+        )
+    return sentence
 
 
 def _breakdown(found: Findings, section: Section) -> None:
@@ -75,13 +89,20 @@ def _breakdown(found: Findings, section: Section) -> None:
         & ~parts.by.isin(["station", "station average"])
     ]
     for by, part in parts.groupby("by", sort=False):
-        largest = part.loc[sorted(part.nlargest(_MOST_GROUPS, "n").index)].filter(
-            ["group", *_METRICS]
-        )
+        largest = part.loc[sorted(part.nlargest(_MOST_GROUPS, "n").index)]
+        table = largest.filter(["group", *_METRICS])
+        what = f"by {by}"
+        if by == "season":
+            table["group"] = table.group.map(season_title)
+        elif by == "annual means":
+            table, what = table.drop(columns="group"), "for the stations' annual means"
+        if len(largest) < len(part):
+            what += f", for the {len(largest)} of {len(part):,} that have the most values"
         section.table(
-            largest.rename(columns={"group": by, **_METRICS}),
-            f"{study.first_model} by {by}, under `{found.schemes[0]}` folds",
+            table.rename(columns={"group": by, **_METRICS}),
+            f"Scores of `{study.first_model}` under `{found.schemes[0]}` folds, {what}.",
             folded=True,
+            file="validation/breakdown.csv",
         )
 
 
@@ -99,4 +120,7 @@ def _scores(found: Findings) -> pd.DataFrame:
         coverage=lambda table: 100 * table.coverage
     )
     scores = scores.drop(columns="scale") if scores.scale.nunique() == 1 else scores
+    scores["scheme"] = scores.scheme.map(found.scheme_title)
+    if "scale" in scores:
+        scores["scale"] = scores.scale.replace(SCALE_NAMES)
     return scores.rename(columns=_METRICS | extra)

@@ -19,5 +19,6 @@ def save_figures(sections: list[Section], folder: Path) -> None:
         stem = "-".join([f"{number:02}", *re.findall("[a-z0-9]+", clause)[:_WORDS]])[:60]
         for ending in ("png", "pdf"):
             (folder / f"{stem}.{ending}").write_bytes(figure[ending])
-        captions.append(f"{stem}\n{figure['caption']}\n")
+        caption = figure["caption"].replace("`", "")
+        captions.append(f"{stem}\n{caption}\n")
     (folder / "captions.txt").write_text("\n".join(captions), encoding="utf-8")

@@ -18,14 +18,14 @@ from tracescape.core.parallel import chunks
 from tracescape.core.periods import period_year
 from tracescape.core.steps import STEPS
 from tracescape.core.time import span_label
-from tracescape.grids.zones import Zones
+from tracescape.grids.zones import Zones, whole_area
 from tracescape.io import store
-from tracescape.io.rasters.crs import parse_crs
+from tracescape.io.rasters.crs import WGS84, parse_crs, transformer
 from tracescape.maps.cube import VALUES_AT_ONCE
 from tracescape.maps.summaries import Summary
 from tracescape.observations.record_cautions import detection_of
 from tracescape.observations.tally import Tally
-from tracescape.report.parts import read_result
+from tracescape.report.parts import plain_unit, read_result, shown, titled
 from tracescape.study.study import Study
 
 
@@ -73,7 +73,21 @@ class Findings:
     @property
     def leading_scheme(self) -> str | None:
         """The scheme that the first sentences quote."""
-        return next((scheme for scheme in ("station", "given") if scheme in self.schemes), None)
+        by_place = ("station", "given", "spatial", "basin", "cluster")
+        return next((scheme for scheme in by_place if scheme in self.schemes), None)
+
+    @property
+    def holdout_means(self) -> str:
+        """What an outside table holds, if its values span several of the study's periods."""
+        holdout, time = self.study.validation.holdout, self.study.time
+        own = holdout.outside_time(time) if holdout and holdout.observations else None
+        if not (own and time) or own.step == time.step:
+            return ""
+        return "annual means" if own.step == "year" else f"means by {own.step}"
+
+    def scheme_title(self, scheme: str) -> str:
+        """Means are easier to predict, so their scores are marked."""
+        return titled(scheme, self.holdout_means if scheme == "holdout" else "")
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -110,15 +124,27 @@ class Findings:
         areas = self.table("regions").groupby("region").area_km2.first()
         return self.chosen_regions or list(areas.nlargest(most).index)
 
-    @property
-    def shown_regions_in_words(self) -> str:
-        return "chosen regions" if self.chosen_regions else "largest regions"
+    def shown_regions_in_words(self, most: int = 15) -> str:
+        if not self.study.regions:
+            return "the whole area"
+        count, shown_count = self.table("regions").region.nunique(), len(self.shown_regions(most))
+        if shown_count == count:
+            return "each region"
+        if self.chosen_regions:
+            return f"a choice of {shown_count} of the {count:,} regions"
+        return f"the {shown_count} largest of {count:,} regions"
 
     @cached_property
     def observations(self) -> pd.DataFrame:
         """Those of the study period, which the maps are made from."""
         table, time = pd.read_parquet(self.folder / "work/observations.parquet"), self.study.time
         return table[table.time.between(str(time.start), str(time.end))] if time else table
+
+    @cached_property
+    def samples_beyond_period(self) -> int:
+        """Those of a held-out period that the maps do not cover."""
+        used = pd.read_parquet(self.folder / "work/observations.parquet", columns=["n_samples"])
+        return int(used.n_samples.sum() - self.observations.n_samples.sum())
 
     @property
     def non_detects_in_words(self) -> str:
@@ -134,6 +160,15 @@ class Findings:
     def stations(self) -> pd.DataFrame:
         table = pd.read_parquet(self.folder / "work/stations.parquet")
         return table[table.station.isin(self.observations.station)]
+
+    def on_grid(self, places: pd.DataFrame) -> tuple[NDArray, NDArray]:
+        """The x and y of rows that have `lat` and `lon`."""
+        grid = self.grid
+        x, y = transformer(WGS84, grid.crs).transform(places.lon.to_numpy(), places.lat.to_numpy())
+        if grid.geographic:
+            start = grid.west + grid.shape[1] * grid.dx / 2 - 180
+            x = (x - start) % 360 + start
+        return x, y
 
     @cached_property
     def tally(self) -> Tally:
@@ -174,13 +209,37 @@ class Findings:
 
     @property
     def unit(self) -> str:
-        """Of the maps."""
-        return self.study.target.outcome.unit_in_words
+        """Of the maps. It is empty for a probability, and for any other plain number."""
+        return plain_unit(self.study.target.outcome.unit)
+
+    @property
+    def unit_a_year(self) -> str:
+        return f"{self.unit} a year" if self.unit else "per year"
+
+    def titled(self, name: str) -> str:
+        """The title of a column or an axis in the maps' unit."""
+        return titled(name, self.unit)
+
+    def amount(self, value: float) -> str:
+        """A number in the maps' unit."""
+        return f"{shown(value)} {self.unit}".strip()
+
+    def limit_in_words(self, limit: float) -> str:
+        """A stated number in the unit of the observations."""
+        return f"{limit:g} {plain_unit(self.study.target.unit)}".strip()
+
+    @property
+    def prediction_in_words(self) -> str:
+        """What the `prediction` of a map is."""
+        target = self.study.target
+        if target.threshold is not None:
+            return "probability"
+        return "predicted mean" if target.transform == "none" else "predicted median"
 
     @property
     def label(self) -> str:
         """Of a map's scale."""
-        return self.study.target.outcome.label
+        return self.titled(self.study.target.outcome.name)
 
     @property
     def models_and_products(self) -> list[str]:
@@ -217,6 +276,9 @@ class Findings:
         return bool(
             self.study.has_map and scheme in median and median["map"] > 1.5 * median[scheme]
         )
+
+    def area_mean(self, by_cell: NDArray) -> float:
+        return float(whole_area(self.grid).mean(by_cell))
 
     @cached_property
     def share_applicable(self) -> NDArray:

@@ -1,43 +1,70 @@
 """The report's sections on what went in."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from tracescape.observations.settings import other_role
 from tracescape.report import map_figures, network_figures
 from tracescape.report.findings import Findings
-from tracescape.report.parts import Section
+from tracescape.report.parts import Section, counted, plain_unit
 
 _MOST_ROWS = 200
 _CORRELATION = ["pearson", "pearson_p"]
+_CORRELATION_IN_WORDS = "r is Pearson's correlation at the stations."
+_GROUND = {"ground_n": "values", "ground_r2": "R²", "ground_rmse": "RMSE", "ground_bias": "bias"}
 _CADENCES = {"periodic": "each period", "normal": "by month"}
 
 
 def data(found: Findings) -> Section:
-    section, censored = Section("Data"), found.observations.censored.sum()
-    section.text(
-        f"{found.tally.used:,} input rows were used"
-        + (f", {censored:,} of them below detection." if censored else ".")
-    )
+    section = Section("Data")
+    section.finding(*_rows_in_words(found))
     section.rejected_rows(found.tally)
     if found.study.time:
-        section.figure(network_figures.active_stations(found), "Stations by network.")
+        section.figure(
+            network_figures.active_stations(found),
+            "The number of stations that have a value in each period, by network.",
+        )
     stations = found.table("stations")
     twins = stations[stations.other_names.notna()] if "other_names" in stations else stations[:0]
     section.table(
-        twins.filter(["station", "other_names", "network"]),
-        "Stations that were merged",
+        twins.filter(["station", "other_names", "network"]).rename(columns=_spaced),
+        "Stations that were merged with others at the same site.",
         folded=True,
+        file="stations.csv",
     )
     if "far_from_grid" in stations:
         far = stations[stations.far_from_grid].filter(regex="^station$|^elevation$|_of_cell$")
         section.table(
-            far.head(_MOST_ROWS), "Stations far from their cell's elevation (m)", folded=True
+            far.head(_MOST_ROWS).rename(columns=_spaced),
+            "Stations far from their cell's elevation (m)."
+            + (f" These are the first {_MOST_ROWS}." if len(far) > _MOST_ROWS else ""),
+            folded=True,
+            file="stations.csv",
         )
     section.flagged_rows(found.table("flagged"))
     _column_predictors(found, section)
     if found.layers:
         _predictors(found, section)
     return section
+
+
+def _rows_in_words(found: Findings) -> Iterator[str]:
+    tally, mapped = found.tally, found.observations
+    rejected = sum(tally.rejected.values())
+    left_out = f"{rejected:,} {'was' if rejected == 1 else 'were'}" if rejected else "none was"
+    yield f"{tally.used:,} input rows were used, and {left_out} left out."
+    if found.samples_beyond_period:
+        yield (
+            f"Of those used, {found.samples_beyond_period:,} lie outside the study period, and "
+            "serve only as a test."
+        )
+    if censored := mapped.censored.sum():
+        yield f"The model learned from {counted(censored, 'sample')} below detection."
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def _column_predictors(found: Findings, section: Section) -> None:
@@ -57,7 +84,8 @@ def _column_predictors(found: Findings, section: Section) -> None:
                 "p": checks.pearson_p[name],
             }
         )
-    section.table(pd.DataFrame(rows), "The predictors that are columns of the table.")
+    caption = f"The predictors that are columns of the table. {_CORRELATION_IN_WORDS}"
+    section.table(pd.DataFrame(rows), caption, file="predictors.csv")
 
 
 def _predictors(found: Findings, section: Section) -> None:
@@ -66,7 +94,7 @@ def _predictors(found: Findings, section: Section) -> None:
     table = pd.DataFrame(
         {
             "predictor": layer.name,
-            "unit": layer.unit,
+            "unit": plain_unit(layer.unit),
             "in time": _CADENCES.get(layer.cadence, layer.cadence),
             "cells filled": layer.imputed_cells,
             "left blank (%)": 100 * found.layer_means[layer.name][1],
@@ -76,13 +104,14 @@ def _predictors(found: Findings, section: Section) -> None:
         }
         for layer in found.layers
     )
-    caption = f"The predictors, on {len(found.grid):,} cells."
+    caption = f"The predictors, on {len(found.grid):,} cells. {_CORRELATION_IN_WORDS}"
     if found.study.time:
         caption += " p allows for values that share a station or a period."
     if any(predictor.upstream for predictor in found.study.predictors.values()):
-        caption += " An upstream predictor's count is over all catchments."
-    section.table(table, caption)
-    section.text(*_roles(found))
+        caption += " For an upstream predictor, the cells filled are counted over all catchments."
+    section.table(table, caption, file="predictors.csv")
+    if roles := _roles(found):
+        section.text(*roles)
     section.figure(
         map_figures.predictor_maps(found),
         "The predictors, averaged over time." if found.study.time else "The predictors.",
@@ -92,8 +121,10 @@ def _predictors(found: Findings, section: Section) -> None:
             regex="predictor|unit|ground_(n|r2|rmse|bias)$"
         )
         section.table(
-            ground.rename(columns=lambda name: name.removeprefix("ground_")),
-            "Predictors against measurements on the ground.",
+            ground.rename(columns=_GROUND),
+            "Predictors against measurements on the ground. Bias is the grid's value minus the "
+            "measured one.",
+            file="predictors.csv",
         )
     section.figure(
         map_figures.missing_maps(found),
@@ -106,12 +137,13 @@ def _roles(found: Findings) -> list[str]:
     disproved = {layer.name for layer in found.layers if not layer.role}
     held = {name: own for name, own in found.study.roles.items() if name not in disproved}
     sentences = [
-        f"`{name}` has the role of the {role}, {'as stated' if reason == 'stated' else reason}."
+        f"The predictor `{name}` serves as the {role}, "
+        f"{'as the study states' if reason == 'stated' else reason}."
         for name, (role, reason) in held.items()
     ]
     roles = {own.role for own in held.values()}
     if "elevation" not in roles:
-        sentences.append("No predictor has the role of the elevation.")
+        sentences.append("No predictor serves as the elevation.")
     if "precipitation" not in roles and found.study.target.is_delta:
-        sentences.append("No predictor has the role of the precipitation.")
+        sentences.append("No predictor serves as the precipitation.")
     return sentences

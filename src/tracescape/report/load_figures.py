@@ -26,6 +26,7 @@ def hydrograph(
         markersize=1 if len(samples) > 1500 else 2.5,
         markeredgewidth=0,
         label="samples",
+        rasterized=True,
     )
     concentration.set(
         ylabel=unit,

@@ -2,26 +2,36 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import CenteredNorm, Colormap, LogNorm, Normalize
+from matplotlib.colors import CenteredNorm, Colormap, ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
 from tracescape.core.grid import Grid
 from tracescape.report.findings import Findings
+from tracescape.report.parts import plain_unit, titled
 from tracescape.report.style import GREY, WIDTH, panels, plain_log_ticks
 
 _MOST_PIXELS, _MOST_HATCHED, _MOST_THUMBNAILS = 1500, 400, 28
+_MOST_DOTS_ON_A_MAP = 1000
+# Blue to red without the white middle, so that the least slope still shows its sign.
+SIGNED = ListedColormap(
+    colormaps["RdBu_r"](np.concatenate([np.linspace(0, 0.3, 64), np.linspace(0.7, 1, 64)]))
+)
 
 
 def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figure, list[Axes]]:
     shape = _shape(found)
     columns = min(count, most_columns if shape > 0.55 or count > 3 else 1)
-    tallest = 6.5 if count == 1 and shape > 2 else 4.6 if count < 3 else 3.6
-    figure, axes = panels(count, min(0.8 * WIDTH / columns * shape, tallest) + 0.5, columns)
+    tallest = 3.6 if count > 2 else 7.5 if shape > 2 else 4.6
+    height = min(0.8 * WIDTH / columns * shape, tallest)
+    figure, axes = panels(count, height + 0.5, columns)
+    # Narrow maps stay close together. The rest is for labels and a legend.
+    figure.set_figwidth(min(WIDTH, columns * (height / shape + 0.4) + 2.6))
     return figure, list(axes)
 
 
@@ -36,28 +46,17 @@ def draw_map(
 ) -> AxesImage:
     grid = found.grid
     west, south, east, north = grid.bounds
-    skip = -(-max(grid.shape) // _MOST_PIXELS)
-    raster = grid.spread(np.asarray(values, np.float32))[::skip, ::skip]
-    valid = np.pad(grid.spread(np.ones(len(grid), bool), False)[::skip, ::skip], 1)
+    most_pixels = _MOST_PIXELS // 2 if len(axes.figure.axes) > 4 else _MOST_PIXELS
+    skip = -(-max(grid.shape) // most_pixels)
+    # A copy, since a view would keep the whole raster until the figure is drawn.
+    raster = grid.spread(np.asarray(values, np.float32))[::skip, ::skip].copy()
+    x, y, valid = bordered(grid, np.ones(len(grid), bool), most_pixels)
     extent = (west, east, south, north)
-    axes.imshow(
-        np.where(valid[1:-1, 1:-1], 1.0, np.nan),
-        extent=extent,
-        cmap="Greys",
-        vmin=0,
-        vmax=6,
-        interpolation="none",
-    )
+    if np.isnan(values).any():
+        land = np.where(valid[1:-1, 1:-1], np.float32(1), np.float32(np.nan))
+        axes.imshow(land, extent=extent, cmap="Greys", vmin=0, vmax=6, interpolation="none")
     image = axes.imshow(raster, extent=extent, cmap=colours, norm=norm, interpolation="none")
-    dx, dy = grid.dx * skip, grid.dy * skip
-    axes.contour(
-        valid,
-        [0.5],
-        colors=GREY,
-        linewidths=0.4,
-        origin="upper",
-        extent=(west - dx, east + dx, south - dy, north + dy),
-    )
+    axes.contour(x, y, valid, [0.5], colors=GREY, linewidths=0.4)
     if hatched and (found.share_applicable < 0.5).any():
         _hatch(axes, found)
     axes.add_collection(LineCollection(found.outlines, colors="#222222", linewidths=0.3, alpha=0.6))
@@ -84,12 +83,20 @@ def label_axes(axes: Axes, found: Findings) -> None:
         axis.set_major_formatter(lambda value, _: f"{value * km:g}".replace("-", "−"))
 
 
+def bordered(
+    grid: Grid, chosen: NDArray, most_pixels: int = _MOST_PIXELS
+) -> tuple[NDArray, NDArray, NDArray]:
+    """x, y and a raster of the chosen cells, with an empty border so that contours close."""
+    skip = -(-max(grid.shape) // most_pixels)
+    raster = np.pad(grid.spread(chosen, False)[::skip, ::skip], 1)
+    x = grid.x[0] + grid.dx * skip * (np.arange(raster.shape[1]) - 1)
+    y = grid.y[0] - grid.dy * skip * (np.arange(raster.shape[0]) - 1)
+    return x, y, raster
+
+
 def _hatch(axes: Axes, found: Findings) -> None:
     """Over the cells that are mostly outside the area of applicability."""
-    grid, skip = found.grid, -(-max(found.grid.shape) // _MOST_HATCHED)
-    outside = np.pad(grid.spread(found.share_applicable < 0.5, False)[::skip, ::skip], 1)
-    x = grid.x[0] + grid.dx * skip * (np.arange(outside.shape[1]) - 1)
-    y = grid.y[0] - grid.dy * skip * (np.arange(outside.shape[0]) - 1)
+    x, y, outside = bordered(found.grid, found.share_applicable < 0.5, _MOST_HATCHED)
     hatching = axes.contourf(x, y, outside, [0.5, 1.5], colors="none", hatches=["//////"])
     hatching.set(hatchcolor="#8c8c8c", hatch_linewidth=0.4)
 
@@ -114,21 +121,47 @@ def diverging(values: NDArray) -> Normalize:
     return CenteredNorm(0, float(np.nanquantile(np.abs(np.nan_to_num(values)), 0.99)) or 1.0)
 
 
+def is_crowded(found: Findings) -> bool:
+    """Whether the stations would hide the map, and so get a panel of their own."""
+    return len(found.stations) > _MOST_DOTS_ON_A_MAP
+
+
+def station_means(found: Findings) -> pd.DataFrame:
+    """Each station's position, and the mean `value` of what the model learns."""
+    rows = found.observations
+    rows = rows.assign(value=found.study.target.outcome.of(rows.value).astype(float))
+    means = rows.groupby("station").value.mean()
+    return found.stations[["station", "lat", "lon"]].join(means, on="station")
+
+
+def dot_size(found: Findings) -> float:
+    return float(np.clip(2000 / len(found.stations), 2, 12))
+
+
+def blank_map(panel: Axes, found: Findings) -> None:
+    draw_map(panel, found, np.full(len(found.grid), np.nan), None, Normalize(0, 1), hatched=False)
+
+
 def mean_map(found: Findings) -> Figure:
-    target, grid = found.study.target, found.grid
     mean = found.summary(found.study.first_model).maps["mean"]
-    figure, (panel,) = map_panels(found, 1)
-    draw_map(
-        panel,
-        found,
-        mean,
-        found.label,
-        sequential(mean, target.transform != "none"),
-    )
-    row, column = np.divmod(grid.cells[found.stations.cell], grid.shape[1])
-    size = float(np.clip(1500 / len(row), 0.5, 10))
-    edge = size**0.5 / 8 if size > 0.5 else 0  # thousands of outlined dots would hide the map
-    panel.scatter(grid.x[column], grid.y[row], size, "white", edgecolors="black", linewidths=edge)
+    norm = sequential(mean, found.study.target.transform != "none")
+    stations, size = station_means(found), dot_size(found)
+    x, y = found.on_grid(stations)
+    if not is_crowded(found):
+        figure, (panel,) = map_panels(found, 1)
+        draw_map(panel, found, mean, found.label, norm)
+        panel.scatter(x, y, size, "white", edgecolors="black", linewidths=size**0.5 / 8)
+        return figure
+    figure, (of_map, of_stations) = map_panels(found, 2)
+    image = draw_map(of_map, found, mean, None, norm)
+    blank_map(of_stations, found)
+    values = stations.value.clip(norm.vmin, norm.vmax)  # a log scale has no colour for zero
+    of_stations.scatter(x, y, size, values, norm=norm, linewidths=0, rasterized=True)
+    for panel, title in (of_map, "Predicted"), (of_stations, "Observed"):
+        panel.set_title(title)
+        panel.label_outer()
+    bar = figure.colorbar(image, ax=figure.axes, label=found.label, extend="both", shrink=0.7)
+    _colour_bar(bar)
     return figure
 
 
@@ -136,7 +169,7 @@ def sd_map(found: Findings) -> Figure:
     sd = found.summary(found.study.first_model).maps["sd"]
     figure, (panel,) = map_panels(found, 1)
     norm = sequential(sd, found.study.target.transform != "none")
-    draw_map(panel, found, sd, f"standard deviation ({found.unit})", norm, "magma_r")
+    draw_map(panel, found, sd, found.titled("standard deviation"), norm, "magma_r")
     return figure
 
 
@@ -154,7 +187,7 @@ def change_maps(found: Findings) -> Figure:
     )
     figure, axes = map_panels(found, 2) if len(units) > 1 else panels(1, 3.8)
     for panel, (name, unit) in zip(axes, units.items(), strict=True):
-        draw_map(panel, found, maps[name], f"change ({unit})", diverging(maps[name]), "RdBu_r")
+        draw_map(panel, found, maps[name], titled("change", unit), diverging(maps[name]), "RdBu_r")
         panel.label_outer()
     return figure
 
@@ -229,8 +262,9 @@ def predictor_maps(found: Findings) -> Figure | None:
         panel.title.set_fontsize(7)
         if not layer.categorical:
             bar = figure.colorbar(image, cax=panel.inset_axes((1.03, 0.05, 0.04, 0.9)))
-            bar.set_label(layer.unit, fontsize=6)
+            bar.set_label(plain_unit(layer.unit), fontsize=6)
             bar.ax.tick_params(labelsize=6)
+            bar.ax.yaxis.offsetText.set_fontsize(6)
     return figure
 
 
@@ -240,7 +274,7 @@ def difference_map(found: Findings, difference: NDArray) -> Figure:
         panel,
         found,
         difference,
-        f"difference ({found.unit})",
+        found.titled("difference"),
         diverging(difference),
         "RdBu_r",
     )
@@ -250,22 +284,20 @@ def difference_map(found: Findings, difference: NDArray) -> Figure:
 def trend_maps(found: Findings, fields: dict[str, NDArray], stations: pd.DataFrame) -> Figure:
     figure, axes = map_panels(found, 2)
     slope = fields["slope"]
-    shown = {
-        "All slopes": slope,
-        "Significant slopes; the rest is grey": np.where(fields["significant"], slope, np.nan),
+    significant = np.where(fields["significant"], slope, np.nan)
+    shown: dict[str, tuple[NDArray, str | Colormap]] = {
+        "All slopes": (slope, "RdBu_r"),
+        "Significant slopes; the rest is grey": (significant, SIGNED),
     }
-    for panel, (title, values) in zip(axes, shown.items(), strict=True):
-        draw_map(panel, found, values, f"{found.unit} a year", diverging(slope), "RdBu_r")
+    for panel, (title, (values, colours)) in zip(axes, shown.items(), strict=True):
+        draw_map(panel, found, values, found.unit_a_year, diverging(slope), colours)
         panel.set_title(title)
         panel.label_outer()
     assert found.study.trend
     stations = stations.sort_values("p", ascending=False)
     size = np.clip(4000 / max(len(stations), 1), 4, 30)
-    cells = found.stations.set_index("station").cell[stations.station.astype(str)]
-    row, column = np.divmod(found.grid.cells[cells], found.grid.shape[1])
     axes[0].scatter(
-        found.grid.x[column],
-        found.grid.y[row],
+        *found.on_grid(stations),
         s=np.where(stations.p < found.study.trend.alpha, size, size / 3),
         c=stations.slope,
         norm=diverging(slope),

@@ -2,17 +2,20 @@
 
 from pathlib import Path
 
+from tracescape.report.class_sections import vulnerability
 from tracescape.report.drawing import draw_figures
+from tracescape.report.driver_section import drivers
 from tracescape.report.error_section import errors
 from tracescape.report.figure_files import save_figures
 from tracescape.report.findings import Findings
 from tracescape.report.input_sections import data
+from tracescape.report.map_section import maps
 from tracescape.report.methods import methods
 from tracescape.report.model_section import models
 from tracescape.report.opening import cautions, headline
 from tracescape.report.page import render_page
-from tracescape.report.sections import drivers, maps, trends, vulnerability
 from tracescape.report.station_sections import groups, stations
+from tracescape.report.trend_section import trends
 from tracescape.report.viewer import viewer
 
 SECTIONS = (maps, errors, vulnerability, drivers, trends, groups, data, models, methods)
@@ -30,5 +33,5 @@ def render(found: Findings, figures: Path | None = None, threads: int = 1) -> st
     opening = (found.study.title or found.study.name, headline(found), cautions(found))
     if found.study.has_map:
         room = _MOST_BYTES - len(render_page(*opening, sections).encode())
-        sections[SECTIONS.index(maps)].parts.insert(0, viewer(found, max(room, _LEAST_FOR_VIEWER)))
+        sections[SECTIONS.index(maps)].parts.insert(1, viewer(found, max(room, _LEAST_FOR_VIEWER)))
     return render_page(*opening, sections)

@@ -4,13 +4,19 @@ from collections.abc import Iterator
 
 from tracescape.report.findings import Findings
 from tracescape.report.outcomes import outcome_report
-from tracescape.report.parts import Section, listed, made_with, shown
+from tracescape.report.parts import Section, counted, listed, made_with, plain_unit, shown
 
 TESTS = {
     "original": "original Mann-Kendall test",
     "seasonal": "seasonal Mann-Kendall test",
     "hamed_rao": "Hamed-Rao test",
     "hirsch_slack": "Hirsch-Slack seasonal test",
+}
+_CHOICES = {
+    "trees": "{} trees",
+    "mtry": "{} of the predictors tried at each split",
+    "node_size": "a node size of {}",
+    "depth": "a depth of {}",
 }
 _FOLDS = {
     "station": "by station",
@@ -32,16 +38,21 @@ def _inputs(found: Findings) -> Iterator[str]:
     study, grid = found.study, found.grid
     and_period = f" and {study.time.step}" if study.time else ""
     statistics = listed(str(source.aggregate) for source in study.observations)
-    yield (
-        f"{found.tally.used:,} measurements of {study.target.name} at {len(found.stations):,} "
-        f"stations were converted to {study.target.unit} and aggregated ({statistics}) by station"
-        f"{and_period}."
+    in_unit = f", in {unit}," if (unit := plain_unit(study.target.unit)) else ""
+    count = found.observations.n_samples.sum()
+    sentence = (
+        f"The study used {counted(count, 'measurement')} of {study.target.name}{in_unit} at "
+        f"{counted(len(found.stations), 'station')}."
     )
+    if count > len(found.observations):
+        sentence += f" They were aggregated ({statistics}) by station{and_period}."
+    yield sentence
     if found.observations.censored.any():
         yield f"Values below detection were taken as {found.non_detects_in_words}."
     size = f"{grid.dx:g}°" if grid.geographic else f"{grid.dx * found.metres_per_unit:,.6g} m"
     if study.features:
-        yield f"The predictors, on cells of {size}, were {listed(study.features)}."
+        noun = "predictor was" if len(study.features) == 1 else "predictors were"
+        yield f"On cells of {size}, the gridded {noun} {listed(study.features)}."
     if study.column_predictors:
         yield f"The predictors measured at the stations were {listed(study.column_predictors)}."
     if not study.predictors:
@@ -58,9 +69,7 @@ def _fitting(found: Findings) -> Iterator[str]:
     for name, model in study.models.items():
         details = found.details(name)
         chosen = ", ".join(
-            f"{key.replace('_', ' ')} {shown(details[key])}"
-            for key in ("trees", "mtry", "node_size", "depth")
-            if key in details
+            words.format(shown(details[key])) for key, words in _CHOICES.items() if key in details
         )
         sentence = f"The model {name} was {model.description}"
         if chosen:
@@ -87,13 +96,14 @@ def _analysis(found: Findings) -> Iterator[str]:
     study = found.study
     yield (
         "The 90% intervals follow from a geostatistical model of the errors at held-out stations "
-        "and regions, fitted by maximum likelihood. Those of regional figures come from 200 "
-        "conditional simulations of it."
+        "and regions, fitted by maximum likelihood."
     )
+    if study.has_map:
+        yield "Those of regional figures come from 200 conditional simulations of it."
     yield "The area of applicability follows Meyer & Pebesma (2021)."
     if study.weights:
         yield f"Means over time were weighted by {study.weights}."
-    if study.trend and study.trend_spans and study.has_map:
+    if study.trend and study.trend_spans and study.has_map and not found.repeats_yearly:
         yield (
             f"Trends are Sen's slopes, with the {TESTS[study.trend.method]} at a false discovery "
             f"rate of {study.trend.alpha:g}. Their intervals, and the support for their sign, come "

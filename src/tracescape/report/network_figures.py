@@ -1,7 +1,10 @@
 """Figures of the stations: when they ran, and how well each is predicted."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
@@ -39,6 +42,8 @@ def station_series(found: Findings, rows: pd.DataFrame) -> Figure:
         list(rows.groupby("station")),
         pd.DatetimeIndex(periods(found.study.data_time)),
     )
+    undetected = found.observations.query("censored == n_samples")
+    undetected = undetected[["station", "time"]].assign(limit=2 * undetected.value)
     figure, axes = panels(len(stations), 1.7, 3)
     for panel, (name, part) in zip(axes, stations, strict=True):
         for colour, model in enumerate(found.models_and_products[:3]):
@@ -46,13 +51,23 @@ def station_series(found: Findings, rows: pd.DataFrame) -> Figure:
             if len(series) > len(times) / 2:
                 series = series.reindex(times)  # a gap is then drawn as one
             panel.plot(series.index, series, color=f"C{colour}", linewidth=0.8, label=model)
-        panel.plot(part.time, part.observed, ".", color="black", markersize=2.5, label="observed")
+        _draw_observed(panel, part.merge(undetected, "left"))
         panel.set_title(name)
         panel.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
         panel.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
     figure.supylabel(found.label, fontsize=9)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    lines = {line.get_label(): line for panel in axes for line in panel.lines}
+    figure.legend(handles=list(lines.values()), loc="outside upper center", ncols=5)
     return figure
+
+
+def _draw_observed(panel: Axes, rows: pd.DataFrame) -> None:
+    detected, below = rows[rows.limit.isna()], rows[rows.limit.notna()]
+    style: dict[str, Any] = {"color": "black", "markersize": 2.5}
+    panel.plot(detected.time, detected.observed, ".", label="observed", **style)
+    if len(below):
+        style |= {"fillstyle": "none", "markeredgewidth": 0.4}
+        panel.plot(below.time, below.limit, "v", label="below this limit", **style)
 
 
 def station_boxes(found: Findings, rows: pd.DataFrame) -> Figure:
@@ -73,6 +88,6 @@ def station_boxes(found: Findings, rows: pd.DataFrame) -> Figure:
             label=model,
         )
     panel.set_xticks(range(len(names)), [name[:18] for name in names], rotation=30, ha="right")
-    panel.set_ylabel(f"absolute error ({found.unit})")
+    panel.set_ylabel(found.titled("absolute error"))
     figure.legend(loc="outside upper center", ncols=7)
     return figure

@@ -9,13 +9,15 @@ import pandas as pd
 from tracescape.core.target import Exceedance
 from tracescape.report import charts, network_figures
 from tracescape.report.chances import add_chance_scores
-from tracescape.report.class_sections import add_class_tables, roc_and_reliability
+from tracescape.report.class_sections import roc_and_reliability, zone_finding
 from tracescape.report.comparisons import add_member_curves, add_station_averages
 from tracescape.report.findings import Findings
-from tracescape.report.parts import Section, shown
+from tracescape.report.parts import SCALE_NAMES, Section, counted, percent
 
 FEW_STATIONS = 20
-_SCALE_NAMES = {"log": "log", "boxcox": "Box-Cox"}
+_WEAK_R2 = 0.2
+_UNSEEN = {"station": "At a station", "given": "On a given fold"}
+_METRICS = "validation/metrics.csv"
 
 
 def outcome_report(found: Findings) -> "OutcomeReport":
@@ -42,6 +44,10 @@ class OutcomeReport(ABC):
         """A clause about the first model."""
 
     @abstractmethod
+    def score_finding(self, scheme: str) -> str:
+        """The sentence that opens the section on errors."""
+
+    @abstractmethod
     def score_cautions(self, scheme: str) -> Iterator[str]: ...
 
     @abstractmethod
@@ -50,16 +56,13 @@ class OutcomeReport(ABC):
     @abstractmethod
     def fitting_methods(self) -> Iterator[str]: ...
 
+    def conclusions(self) -> Iterator[str]:
+        """What else belongs in the opening."""
+        yield from ()
+
     def station_cautions(self) -> Iterator[str]:
         """For a study that has enough stations in all."""
         yield from ()
-
-    def class_maps(self) -> dict[str, str]:
-        """The files of vulnerability classes, by title."""
-        return {}
-
-    def add_classes(self, section: Section) -> None:
-        return
 
 
 class ValuesReport(OutcomeReport):
@@ -73,40 +76,69 @@ class ValuesReport(OutcomeReport):
             return
         if not (scheme := found.leading_scheme):
             return
-        where = "At a station" if scheme == "station" else "On a given fold"
-        on_scale = f" on the {self._scale_name} scale" if self._scale_name else ""
+        where = _UNSEEN.get(scheme, "In a group of stations")
         yield (
-            f"{where} that the model {study.first_model} has not seen, "
-            f"{self.main_score(scheme)} on average, and R² is "
-            f"{self._r2(scheme):.2f}{on_scale}."
+            f"{where} that the model `{study.first_model}` has not seen, "
+            f"{self.main_score(scheme)} on average, and R² is {self._r2(scheme)}."
         )
+        if self._scale_name:
+            yield (
+                f"On the {self._scale_name} scale, which it was fitted on, R² is "
+                f"{self._r2(scheme, study.target.transform)}."
+            )
         if study.at_stations and study.has_map:
             yield (
                 "With the cell's predictors in place of the station's own, as on the map, it is "
-                f"off by {shown(found.score(scheme, 'mae_at_cell'))}."
+                f"off by {found.amount(found.score(scheme, 'mae_at_cell'))}."
             )
-        if "random" in found.schemes:
+        if "random" in found.schemes and study.time:
+            on_scale = " on the original scale" if self._scale_name else ""
             yield (
-                f"Random folds give {self._r2('random'):.2f}, but they describe only places that "
-                "have a station."
+                f"Random folds give an R² of {self._r2('random')}{on_scale}, but they describe "
+                "only places that have a station."
             )
 
     def main_score(self, scheme: str) -> str:
-        return f"it is off by {shown(self.found.score(scheme, 'mae'))} {self.found.unit}"
+        return f"it is off by {self.found.amount(self.found.score(scheme, 'mae'))}"
+
+    def score_finding(self, scheme: str) -> str:
+        found = self.found
+        sentence = (
+            f"Under `{scheme}` folds, `{found.study.first_model}` is off by "
+            f"{found.amount(found.score(scheme, 'mae'))} on average"
+        )
+        if scheme == "holdout" and found.holdout_means:  # which have no intervals
+            return f"{sentence}, for {found.holdout_means}."
+        coverage = percent(found.score(scheme, "coverage"))
+        return f"{sentence}, and {coverage} of the held-out values lie in their 90% interval."
 
     def score_cautions(self, scheme: str) -> Iterator[str]:
-        if (r2 := self._r2(scheme)) < 0.2:
+        found, transform = self.found, self.found.study.target.transform
+        where = "At unseen stations" if scheme == "station" else f"Under `{scheme}` folds"
+        if (r2 := found.score(scheme, "r2")) < _WEAK_R2:
             how = "worse" if r2 < 0 else "little better"
-            yield f"At unseen stations the model does {how} than one mean for all."
-        if (coverage := self.found.score(scheme, "coverage")) < 0.8:
-            yield f"The 90% intervals are too narrow: at unseen stations they hold {coverage:.0%}."
+            if self._scale_name and found.score(scheme, "r2", transform) >= _WEAK_R2:
+                yield (
+                    f"{where} the model tells low values from high ones, but it misses the size of "
+                    f"the highest. On the original scale it does {how} than one mean for all "
+                    f"(R² {self._r2(scheme)})."
+                )
+            else:
+                yield f"{where} the model does {how} than one mean for all (R² {self._r2(scheme)})."
+        if (coverage := found.score(scheme, "coverage")) < 0.8:
+            yield f"{where} the 90% intervals are too narrow: they hold {percent(coverage)}."
 
     def add_scores(self, section: Section, scores: pd.DataFrame) -> None:
         found, study = self.found, self.found.study
         caption = (
-            f"Scores out of fold. The original scale is {found.unit}, bias is predicted − "
-            "observed, and CCC is Lin's concordance."
+            f"{found.titled('Scores of held-out values')}. RMSE is the root mean squared error, "
+            "MAE the mean absolute error, and bias the mean of predicted − observed. The slope is "
+            "of predicted against observed, and CCC is Lin's concordance; both are 1 at best."
         )
+        if self._scale_name:
+            caption += f" Rows on the {self._scale_name} scale have no unit."
+        if "plausible" in found.predictions:
+            caption += " A non-detect is scored as a plausible value below its limit."
         if study.at_stations and study.has_map:
             caption += " The MAE of the map uses the cell's predictors, not the station's own."
         if study.validation.products:
@@ -114,19 +146,24 @@ class ValuesReport(OutcomeReport):
                 " Other products are scored where they have a value, and may have been trained on "
                 "these stations."
             )
-        section.table(scores, caption)
+        section.table(scores, caption, file=_METRICS)
         add_station_averages(found, section)
         section.figure(
             charts.observed_against_predicted(found),
-            f"Out-of-fold predictions of {study.first_model}.",
+            f"Held-out predictions of `{study.first_model}`. Perfect ones lie on the line.",
         )
-        section.figure(charts.residuals(found), f"Residuals under `{found.schemes[0]}` folds.")
+        section.figure(
+            charts.residuals(found),
+            f"Errors under `{found.schemes[0]}` folds, as predicted − observed. The histogram "
+            "leaves out the outer 1% at each end.",
+        )
         add_chance_scores(found, section)
         if study.time:
             scheme, rows = network_figures.shown_stations(found)
             section.figure(
                 network_figures.station_series(found, rows),
-                f"Stations' records under the `{scheme}` scheme.",
+                f"The longest records that were held out under `{scheme}` folds, with their "
+                "predictions.",
             )
             if len(found.models_and_products) > 1:
                 section.figure(
@@ -143,12 +180,10 @@ class ValuesReport(OutcomeReport):
 
     @property
     def _scale_name(self) -> str | None:
-        return _SCALE_NAMES.get(self.found.study.target.transform)
+        return SCALE_NAMES.get(self.found.study.target.transform)
 
-    def _r2(self, scheme: str) -> float:
-        """On the scale that the models were fitted on."""
-        transform = self.found.study.target.transform
-        return self.found.score(scheme, "r2", "original" if transform == "none" else transform)
+    def _r2(self, scheme: str, scale: str = "original") -> str:
+        return f"{self.found.score(scheme, 'r2', scale):z.2f}".replace("-", "−")
 
 
 @dataclass
@@ -160,51 +195,65 @@ class ExceedanceReport(OutcomeReport):
 
     def headline(self) -> Iterator[str]:
         found = self.found
-        yield f"{self.outcome.of(found.observations.value).mean():.0%} of the values reach it."
+        share = percent(self.outcome.of(found.observations.value).mean())
+        yield f"Of the values, {share} reach that threshold."
         if scheme := found.leading_scheme:
-            where = "At stations" if scheme == "station" else "On given folds"
+            where = "On given folds" if scheme == "given" else "At stations"
             yield (
-                f"{where} that the model {found.study.first_model} has not seen, "
+                f"{where} that the model `{found.study.first_model}` has not seen, "
                 f"{self.main_score(scheme)}, where 0.5 is chance and 1 is perfect."
             )
 
     def main_score(self, scheme: str) -> str:
         return f"its AUC is {self.found.score(scheme, 'auc'):.2f}"
 
+    def conclusions(self) -> Iterator[str]:
+        if self.found.study.has_map:
+            yield zone_finding(self.found)
+
+    def score_finding(self, scheme: str) -> str:
+        found = self.found
+        return (
+            f"Under `{scheme}` folds, `{found.study.first_model}` has an AUC of "
+            f"{found.score(scheme, 'auc'):.2f}. That is the chance that a value which reaches the "
+            "threshold gets a higher probability than one which does not."
+        )
+
     def score_cautions(self, scheme: str) -> Iterator[str]:
-        if self.found.score(scheme, "auc") < 0.65:
-            yield "At unseen stations the model does little better than chance."
+        if (auc := self.found.score(scheme, "auc")) < 0.65:
+            how = "no" if auc <= 0.5 else "little"
+            yield f"Under `{scheme}` folds the model does {how} better than chance (AUC {auc:.2f})."
 
     def station_cautions(self) -> Iterator[str]:
         observations = self.found.observations
         exceeds = self.outcome.of(observations.value)
-        for rows, side in ((exceeds, "reach"), (~exceeds, "have a value below")):
+        for rows, side in ((exceeds, "reach"), (~exceeds, "lie below")):
             if (count := observations.station[rows].nunique()) < FEW_STATIONS:
                 yield (
-                    f"Only {count} stations {side} the threshold, so the scores and the map are "
-                    "uncertain."
+                    f"Values {side} the threshold at only {counted(count, 'station')}, so the "
+                    "scores and the map are uncertain."
                 )
 
     def add_scores(self, section: Section, scores: pd.DataFrame) -> None:
         section.table(
-            scores, "Scores out of fold. A probability of 0.5 or more counts as exceeding."
+            scores,
+            "Scores of held-out values. The Brier score is the mean squared error of the "
+            "probabilities. For the later columns, a probability of 0.5 or more counts as "
+            "reaching the threshold. Precision is the share of such alarms that are right, recall "
+            "the share of exceedances that are found, and F1 their harmonic mean. “Below” gives "
+            "the same for the values under the threshold.",
+            file=_METRICS,
         )
         section.figure(
             roc_and_reliability(self.found),
-            f"Out-of-fold probabilities under `{self.found.schemes[0]}` folds.",
+            f"Held-out probabilities under `{self.found.schemes[0]}` folds. On the left, the line "
+            "is chance. On the right, true probabilities lie on it.",
         )
         add_member_curves(self.found, section)
 
     def fitting_methods(self) -> Iterator[str]:
-        limit = f"{self.outcome.threshold:g} {self.outcome.quantity_unit}"
+        limit = self.found.limit_in_words(self.outcome.threshold)
         yield (
             f"Models learned whether a value reached {limit}, and their probabilities were "
             "calibrated at held-out stations by Platt's scaling."
         )
-
-    def class_maps(self) -> dict[str, str]:
-        model = self.found.study.first_model
-        return {model: f"maps/{model}.classes.tif"}
-
-    def add_classes(self, section: Section) -> None:
-        add_class_tables(self.found, section)

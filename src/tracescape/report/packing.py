@@ -21,25 +21,8 @@ def pack_floats(values: NDArray) -> str:
     return _text(values.astype("<f4").tobytes())
 
 
-def levels_for(fields: list[NDArray], count: int, skewed: bool) -> NDArray[np.float64]:
-    """Steps over the whole range, so that no peak is cut off. Skewed values get equal ratios."""
-    finite = [values[np.isfinite(values)] for values in fields]
-    low = min((float(values.min()) for values in finite if values.size), default=0.0)
-    high = max((float(values.max()) for values in finite if values.size), default=0.0)
-    sizes = np.abs(finite[0][finite[0] != 0])
-    if not (skewed and sizes.size):
-        return np.unique(np.linspace(low, high, count))
-    # Unlike a logarithm, this also takes zero and negative values.
-    knee = float(np.quantile(sizes[:: 1 + sizes.size // 100_000], 0.01))
-    levels = knee * np.sinh(np.linspace(np.arcsinh(low / knee), np.arcsinh(high / knee), count))
-    return np.union1d(levels, [0] if low < 0 < high else [])
-
-
-def nearest_level(values: NDArray, levels: NDArray) -> NDArray[np.int32]:
-    """Counted from 1. A missing value is 0."""
-    codes = np.searchsorted((levels[1:] + levels[:-1]) / 2, values).astype(np.int32) + 1
-    codes[~np.isfinite(values)] = 0
-    return codes
+def pack_words(words: list[str]) -> str:
+    return _text(" ".join(words).encode())
 
 
 def _text(data: bytes) -> str:

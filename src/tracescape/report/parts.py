@@ -12,6 +12,7 @@ from tracescape import __version__
 from tracescape.core.steps import PARTS
 from tracescape.observations.tally import Tally
 
+SCALE_NAMES = {"log": "log", "boxcox": "Box-Cox"}
 _MOST_FLAGS = 200
 _LONGEST_WORD = 24  # characters; a longer one may break across lines
 _EM_A_CHARACTER, _EM_A_COLUMN = 0.7, 0.8  # in the widest common font, and of padding in print
@@ -121,6 +122,15 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
+def plain_unit(unit: str) -> str:
+    """The unit 1 is not written."""
+    return "" if unit == "1" else unit
+
+
+def titled(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})" if unit and plain_unit(unit) else name
+
+
 def counted(count: int, one: str, several: str = "") -> str:
     """Such as "1 station" or "2 stations"."""
     return f"{count:,} {one if count == 1 else several or one + 's'}"
@@ -142,6 +152,11 @@ def aligned(column: pd.Series) -> list[str]:
     if decimals > 6:
         return [shown(cell) for cell in column]
     return ["" if np.isnan(x) else f"{x:z,.{decimals}f}".replace("-", "−") for x in column]
+
+
+def together(*values: float) -> list[str]:
+    """An estimate and its bounds, with one count of decimals."""
+    return aligned(pd.Series(values, dtype=float))
 
 
 def position(lat: float, lon: float) -> str:

@@ -18,8 +18,9 @@ def add_series(found: Findings, section: Section) -> None:
         return
     section.figure(
         _series(found, table),
-        "Annual means by area. The bars are their 90% intervals. The band shows how the map varies "
-        "within the region: it holds the values of the middle 90% of its area."
+        f"Annual means of {found.shown_regions_in_words(_MOST_PANELS)}. The bars are their 90% "
+        "intervals. The band shows how the map varies from place to place: it holds the values of "
+        "the middle 90% of the area."
         + (" Grey years have no observations." if found.unobserved_years else ""),
     )
 
@@ -55,8 +56,10 @@ def add_seasons(found: Findings, section: Section) -> None:
     ratio = " The last column is the ratio of two of these means." if study.ratio else ""
     section.table(
         table,
-        f"Means by season ({found.unit}), ± the standard deviation of the map within the region."
-        f"{ratio} All regions are in regional_seasons.csv.",
+        f"{found.titled('Means by season')} over the study period, for "
+        f"{found.shown_regions_in_words()}. After ± comes the standard deviation from place to "
+        f"place, which is not an error.{ratio}",
+        file="regional_seasons.csv",
     )
 
 

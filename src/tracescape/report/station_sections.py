@@ -3,11 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from tracescape.io.rasters.crs import WGS84, transformer
 from tracescape.report.findings import Findings
-from tracescape.report.map_figures import aspect, label_axes, sequential
+from tracescape.report.map_figures import aspect, label_axes, sequential, station_means
 from tracescape.report.methods import TESTS
-from tracescape.report.parts import Section, listed
+from tracescape.report.parts import Section, counted, listed
 from tracescape.report.style import panels
 
 _MOST_GROUPS = 30
@@ -17,9 +16,12 @@ def stations(found: Findings) -> Section:
     """In place of the map, for a study that has none."""
     section, columns = Section("Stations"), list(found.study.column_predictors)
     verb = "is" if len(columns) == 1 else "are"
-    section.text(
+    section.finding(
         f"There is no map, because {listed(f'`{name}`' for name in columns)} {verb} known only at "
-        "the stations. For values at other places, give tracescape predict a table that has the "
+        "the stations."
+    )
+    section.text(
+        "For values at other places, give the command “tracescape predict” a table that has the "
         "same columns. For a map, give each predictor a raster, or leave it out."
     )
     section.figure(_station_map(found), "The mean that was observed at each station.")
@@ -32,6 +34,14 @@ def groups(found: Findings) -> Section:
     if not column:
         return section
     means = found.table("observed_regions").query("period == 'all'")
+    if len(means):
+        lowest, highest = (row for _, row in means.sort_values("mean").iloc[[0, -1]].iterrows())
+        section.finding(
+            f"Of {counted(len(means), 'group')}, {highest.region} has the highest observed mean, "
+            f"{found.amount(highest['mean'])}, and {lowest.region} the lowest, "
+            f"{found.amount(lowest['mean'])}."
+        )
+    cut = f", for the {_MOST_GROUPS} largest groups" if len(means) > _MOST_GROUPS else ""
     means = means.nlargest(_MOST_GROUPS, "n_stations").drop(columns="period")
     names = {"region": column, "n_stations": "stations", "n_values": "values"}
     for limit in study.summaries.limits:
@@ -39,9 +49,9 @@ def groups(found: Findings) -> Section:
         names[f"share_above_{limit:g}"] = f"{limit:g} or more (%)"
     section.table(
         means.rename(columns=names),
-        f"The stations' own means ({found.unit}), in which each station counts once. Lower and "
-        "upper bound the group's mean at 90%, if its stations are a fair sample of it. All groups "
-        "are in observed_regions.csv.",
+        found.titled("The stations' own means") + f"{cut}. Each station counts once. Lower and "
+        "upper bound the group's mean at 90%, if its stations are a fair sample of it.",
+        file="observed_regions.csv",
     )
     if study.trend and study.trend_spans:
         trends = found.table("observed_trends")
@@ -49,19 +59,16 @@ def groups(found: Findings) -> Section:
         trends["significant"] = np.where(trends.significant, "yes", "no")
         section.table(
             trends.rename(columns=names | {"slope_lower": "lower", "slope_upper": "upper"}),
-            f"Observed trends ({found.unit} a year), by the {TESTS[study.trend.method]}. Each "
-            "station is compared with itself, so stations that open or close make no trend.",
+            f"Observed trends ({found.unit_a_year}){cut}, by the {TESTS[study.trend.method]}. "
+            "Each station is compared with itself, so stations that open or close make no trend.",
+            file="observed_trends.csv",
         )
     return section
 
 
 def _station_map(found: Findings) -> Figure:
-    rows, grid = found.observations, found.grid
-    rows = rows.assign(value=found.study.target.outcome.of(rows.value).astype(float))
-    means = rows.groupby("station")[["lat", "lon", "value"]].mean().sort_values("value")
-    x, y = transformer(WGS84, grid.crs).transform(means.lon.to_numpy(), means.lat.to_numpy())
-    if grid.geographic:
-        x = (x - grid.west) % 360 + grid.west
+    means, grid = station_means(found), found.grid
+    x, y = found.on_grid(means)
     figure, (panel,) = panels(1, 4.2)
     size, values = np.clip(6000 / len(means), 1, 30), means.value.to_numpy()
     dots = panel.scatter(x, y, size, values, norm=sequential(values), linewidths=0, rasterized=True)

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.grid import Grid
-from tracescape.report.packing import levels_for, nearest_level, pack_floats, pack_integers
+from tracescape.report.packing import pack_integers, pack_words
+from tracescape.report.rounding import as_levels
 
-FINE, COARSE = 4000, 250  # levels that values are rounded to
+FINE, COARSE = 3, 2  # significant digits
 # What a laptop's browser unpacks and redraws without a wait.
 _MOST_VALUES, _MOST_PIXELS = 8_000_000, 4_000_000
 _PROBE_PERIODS = 12
 _INTERVAL = ("lower", "upper")
-_FLAGS = ("applicable", "significant")
 
 Variables = Mapping[str, Any]  # of open NetCDF files, on [row, column] or [period, row, column]
 
@@ -29,16 +29,14 @@ class Thinned:
     """
 
     step: int
-    levels: int
+    digits: int
     cells: NDArray[np.int64]  # flat indices: one for each block, then the stations' own
     blocks: int
     values: dict[str, NDArray]  # [cell, period]
     packed: dict[str, Any]
 
 
-def thin(
-    variables: Variables, grid: Grid, station_cells: NDArray, skewed: bool, budget: int
-) -> Thinned:
+def thin(variables: Variables, grid: Grid, station_cells: NDArray, budget: int) -> Thinned:
     """The finest version that takes at most `budget` characters."""
     periods = max(len(v) if v.ndim == 3 else 1 for v in variables.values())
     step = pixel = pixel_size(grid)
@@ -53,15 +51,15 @@ def thin(
         if excess <= 1 or last:
             probe = _read(variables, cells, _PROBE_PERIODS)
             values = probe if periods <= _PROBE_PERIODS else None
-            for levels in (FINE, COARSE):
-                packed = _pack(probe, cells, levels, skewed)
+            for digits in (FINE, COARSE):
+                packed = _pack(probe, cells, digits)
                 excess = _size(packed, periods) / budget
                 if (excess <= 1 or last) and periods > _PROBE_PERIODS:
                     values = values or _read(variables, cells, periods)
-                    packed = _pack(values, cells, levels, skewed)
+                    packed = _pack(values, cells, digits)
                     excess = _size(packed, periods) / budget
                 if values and (excess <= 1 or last):
-                    return Thinned(step, levels, cells, len(shown), values, packed)
+                    return Thinned(step, digits, cells, len(shown), values, packed)
         step = max(step + pixel, int(step * np.sqrt(excess)) // pixel * pixel)
 
 
@@ -99,29 +97,25 @@ def _read(variables: Variables, cells: NDArray, periods: int) -> dict[str, NDArr
     }
 
 
-def _pack(values: dict[str, NDArray], cells: NDArray, count: int, skewed: bool) -> dict[str, Any]:
-    on_target_scale = [values[name] for name in ("prediction", *_INTERVAL) if name in values]
-    shared = levels_for(on_target_scale, count, skewed)
-    prediction = nearest_level(values["prediction"], shared)
-    fields = {}
+def _pack(values: dict[str, NDArray], cells: NDArray, digits: int) -> dict[str, Any]:
+    bounds = [name for name in _INTERVAL if name in values]
+    levels, (prediction, *of_bounds) = as_levels(
+        [values[name] for name in ("prediction", *bounds)], digits
+    )
+    fields = {"prediction": _field(prediction, levels=pack_words(levels))}
+    for name, codes in zip(bounds, of_bounds, strict=True):
+        # An interval follows its prediction, so only the distance between them is news.
+        fields[name] = _field(codes - prediction, base="prediction")
     for name, field in values.items():
-        if name == "prediction":
-            levels, codes = shared, prediction
-        elif name in _INTERVAL:
-            # An interval follows its prediction, so only the distance between them is news.
-            levels, codes = shared, nearest_level(field, shared) - prediction
-        else:
+        if name not in fields:
             # A trend costs little beside a series, and dissimilarity needs little detail.
-            detail = count // 4 if name == "dissimilarity" else FINE
-            levels = np.arange(2.0) if name in _FLAGS else levels_for([field], detail, True)
-            codes = nearest_level(field, levels)
-        fields[name] = {
-            "periods": field.shape[1],
-            "base": "prediction" if name in _INTERVAL else None,
-            "levels": pack_floats(levels),
-            "codes": pack_integers(codes),
-        }
+            levels, (codes,) = as_levels([field], COARSE if name == "dissimilarity" else FINE)
+            fields[name] = _field(codes, levels=pack_words(levels))
     return {"cells": pack_integers(cells), "fields": fields}
+
+
+def _field(codes: NDArray, **meaning: str) -> dict[str, Any]:
+    return {"periods": codes.shape[1], "codes": pack_integers(codes), **meaning}
 
 
 def _size(packed: dict[str, Any], periods: int) -> float:

@@ -9,19 +9,17 @@ from rasterio.features import shapes
 
 from tracescape.core.grid import Grid
 from tracescape.io.rasters.crs import WGS84, transformer
+from tracescape.report.findings import Findings
 from tracescape.report.packing import pack_floats, pack_integers
 
 _PARTS = 16  # of a cell, that outlines are rounded to
 _MOST_CORNERS = 150_000
+_KM_BETWEEN_KNOTS, _KNOTS = 30, (17, 129)
 
 
-def pack_stations(
-    stations: pd.DataFrame, observations: pd.DataFrame, grid: Grid, times: NDArray | None
-) -> dict[str, Any]:
-    x, y = transformer(WGS84, grid.crs).transform(stations.lon.to_numpy(), stations.lat.to_numpy())
-    if grid.geographic:
-        start = grid.west + grid.shape[1] * grid.dx / 2 - 180
-        x = (x - start) % 360 + start
+def pack_stations(found: Findings, times: NDArray | None) -> dict[str, Any]:
+    stations, observations, grid = found.stations, found.observations, found.grid
+    x, y = found.on_grid(stations)
     owner = pd.Index(stations.station).get_indexer(observations.station)
     period = np.zeros(len(owner), int)
     if times is not None:
@@ -35,7 +33,23 @@ def pack_stations(
         "counts": pack_integers(np.bincount(owner, minlength=len(stations))),
         "periods": pack_integers(period[order]),
         "values": pack_floats(observations.value.to_numpy()[order]),
+        "samples": pack_integers(observations.n_samples.to_numpy()[order]),
+        "censored": pack_integers(observations.censored.to_numpy()[order]),
     }
+
+
+def degree_net(grid: Grid) -> dict[str, Any]:
+    """Latitudes and longitudes at even knots over a projected grid. The page interpolates them."""
+    longest_km = max(grid.shape) * cell_km(grid)
+    knots = int(np.clip(longest_km / _KM_BETWEEN_KNOTS, *_KNOTS))
+    west, south, east, north = grid.bounds
+    x, y = np.meshgrid(np.linspace(west, east, knots), np.linspace(north, south, knots))
+    lon, lat = transformer(grid.crs, WGS84).transform(x, y)
+    return {"knots": knots, "lat": pack_floats(lat), "lon": pack_floats(lon)}
+
+
+def cell_km(grid: Grid) -> float:
+    return float(np.sqrt(np.median(grid.area_km2)))
 
 
 def valid_pixels(grid: Grid, step: int) -> NDArray[np.uint8]:
