@@ -18,6 +18,7 @@ nav:
       - Add your own rasters: howto-rasters.md
       - Find trends: howto-trends.md
       - Estimate a river's loads: howto-loads.md
+      - Find where samples came from: howto-origin.md
       - Run on a cluster: howto-cluster.md
       - Work from Python: howto-python.md
   - Explanations:
@@ -26,6 +27,7 @@ nav:
       - Trends: trends.md
       - River loads: loads.md
       - Vulnerability: vulnerability.md
+      - The origin of a sample: origin.md
       - The papers' recipes: recipes.md
   - Reference:
       - The study file: study.md

@@ -30,7 +30,8 @@ class Jobs:
     def __init__(self, folder, **settings):
         (folder / "study.yaml").write_text(yaml.safe_dump(settings, sort_keys=False))
         self.study, self.folder = load_study(folder / "study.yaml"), folder / "results"
-        self.known = {"seed": 0, "threads": 1, "time": self.study.time, "folder": self.folder}
+        time = getattr(self.study, "time", None)
+        self.known = {"seed": 0, "threads": 1, "time": time, "folder": self.folder}
 
     def run(self, script, writes, **given):
         """`writes` maps each output to its file, and the paths come back under the same names.

@@ -31,6 +31,7 @@ include: "rules/trends.smk"
 include: "rules/groups.smk"
 include: "rules/loads.smk"
 include: "rules/load_validation.smk"
+include: "rules/origin.smk"
 include: "rules/export.smk"
 include: "rules/report.smk"
 

@@ -23,7 +23,8 @@ _MODULE_OF = {
     # Grids
     "read_predictor": "grids.arrays",
     "accumulate": "grids.arrays",
-    # Trends, and the workflow
+    # Trends, origins, and the workflow
+    "assign_origin": "origin.frame",
     "mann_kendall": "trends.cube",
     "run": "pipeline.from_python",
 }

@@ -38,7 +38,7 @@ def truth_at(path, variable, rows, times):
 
 
 @pytest.mark.parametrize(
-    ("module", "fixture", "count"), [(isoscape, "isotopes", 10), (air_nitrate, "air", 197)]
+    ("module", "fixture", "count"), [(isoscape, "isotopes", 14), (air_nitrate, "air", 197)]
 )
 def test_a_seed_gives_the_same_bytes(module, fixture, count, request, tmp_path):
     module.generate(tmp_path)

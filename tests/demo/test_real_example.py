@@ -48,5 +48,5 @@ def test_the_demo_runs_it_first_and_by_itself(monkeypatch):
 
 def test_the_demo_does_not_call_it_synthetic(tmp_path):
     run = Run({"demo": {"us-sulfate": {}, "isoscape": {}}}, tmp_path)
-    assert run.synthetic == {"isoscape"}
+    assert set(run.synthetic) == {"isoscape", "isoscape-origin"}
     assert str(DATA / "sulfate.csv") in run.checksums("us-sulfate")

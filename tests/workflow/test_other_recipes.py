@@ -58,6 +58,13 @@ def test_isoscape(tmp_path, subtests):
     average = breakdown.loc["station average"].set_index(["model", "scheme"])
     assert average.mae["rfsp", "holdout"] == pytest.approx(by_station.mean(), rel=1e-4)
 
+    origin = tmp_path / "isoscape-origin/origin"
+    birds = pd.read_csv(data / "feathers_truth.csv").set_index("sample").to_xarray()
+    regions = xr.load_dataset(origin / "posterior.nc").region_90.sel(sample=birds["sample"])
+    assert regions.sel(lat=birds.lat, lon=birds.lon, method="nearest").sum() >= 9  # of 12
+    assert 0.85 <= pd.read_csv(origin / "validation.csv").set_index("level").covered[0.9] <= 0.95
+    assert pd.read_csv(origin / "assignments.csv").query("not fits")["sample"].item() == "vagrant"
+
 
 def test_air_nitrate(tmp_path, subtests):
     folder = demo(tmp_path, "air-nitrate")

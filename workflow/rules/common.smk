@@ -23,8 +23,8 @@ from tracescape.study.models import AutoSettings, ForestSettings
 share_compiled_code()
 RECORDS_STAMP = records_stamp()
 setting, fingerprint = RUN.setting, RUN.fingerprint
-MAP_STUDIES, LOAD_STUDIES = (
-    "|".join(map(re.escape, RUN.of_kind(kind))) or "(?!)" for kind in ("map", "loads")
+MAP_STUDIES, LOAD_STUDIES, ORIGIN_STUDIES = (
+    "|".join(map(re.escape, RUN.of_kind(kind))) or "(?!)" for kind in ("map", "loads", "origin")
 )
 
 
@@ -79,6 +79,14 @@ def target_files(target, name):
             return [*files(target), *(f"{name}/work/errors/{m}.joblib" for m in study.models)]
         return files(target)
 
+    def once_isoscapes_are_planned(wildcards):
+        LIFECYCLE.claim(name)
+        for stem in RUN.isoscape_stems[name]:
+            plan_of(Path(stem).parts[0])
+        return files(target)
+
+    if name in RUN.of_kind("origin") and files(target):
+        return [once_isoscapes_are_planned]
     if (
         target in ("observations", "predictors")
         or not files(target)

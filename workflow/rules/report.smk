@@ -62,3 +62,32 @@ rule write_load_report:
         fingerprint=fingerprint("write_load_report"),
     script:
         "../../scripts/write_load_report.py"
+
+
+rule write_origin_report:
+    input:
+        results=lambda w: [
+            f"{w.study}/{file}" for file in results_of(RUN.studies[w.study], "report")[:-1]
+        ],
+        zones=lambda w: f"{w.study}/work/zones.joblib" if RUN.studies[w.study].unknown else [],
+        grid="{study}/work/grid.joblib",
+        tally="{study}/work/tally.json",
+    output:
+        report=report("{study}/report.html", caption="../report/report.rst", category="{study}"),
+        figures=FIGURES,
+        captions="{study}/figures/captions.txt",
+    log:
+        "{study}/work/logs/write_origin_report.log",
+    wildcard_constraints:
+        study=ORIGIN_STUDIES,
+    conda:
+        "../../envs/report.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(2000),
+    params:
+        settings=setting(""),
+        folder=lambda wildcards: wildcards.study,
+        fingerprint=fingerprint("write_origin_report"),
+    script:
+        "../../scripts/write_origin_report.py"

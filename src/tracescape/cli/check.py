@@ -10,15 +10,16 @@ from tracescape.cli import raster_checks as rasters
 from tracescape.cli import table_checks as tables
 from tracescape.core.errors import UserError
 from tracescape.core.time import Time
-from tracescape.grids.settings import (
-    Predictor,
-    RatingFile,
-)
+from tracescape.grids.settings import GridSettings, Predictor, RatingFile
+from tracescape.io.rasters.settings import GeoFile
 from tracescape.observations.settings import Source
+from tracescape.origin.settings import Isoscape
 from tracescape.pipeline.inputs import missing_files, named_files
+from tracescape.study.kinds import AnyStudy
 from tracescape.study.loading import InvalidStudyError, load_study
 from tracescape.study.loads import LoadStudy
 from tracescape.study.models import EstimatorSettings, ForestSettings
+from tracescape.study.origin import OriginStudy, chosen_map
 from tracescape.study.study import Study
 
 if TYPE_CHECKING:
@@ -39,9 +40,12 @@ def problems_in(path: Path) -> list[str]:
         return settings + problems_of(error.sound_part())
 
 
-def problems_of(study: Study | LoadStudy) -> list[str]:
+def problems_of(study: AnyStudy) -> list[str]:
     problems = []
-    checks = _river_checks(study) if isinstance(study, LoadStudy) else _checks(study)
+    if isinstance(study, OriginStudy):
+        checks = _origin_checks(study)
+    else:
+        checks = _river_checks(study) if isinstance(study, LoadStudy) else _checks(study)
     for key, section, check in checks:
         found = missing_files(section)
         if all(file.is_absolute() and file.is_file() for file in named_files(section)):
@@ -98,6 +102,39 @@ def _river_checks(study: LoadStudy) -> Iterator[Check]:
             yield from _source_checks(f"rivers.{name}.samples", source, unit, ANY_DAY)
         for source in river.flow_sources:
             yield from _source_checks(f"rivers.{name}.discharge", source, "m3/s", ANY_DAY)
+
+
+def _origin_checks(study: OriginStudy) -> Iterator[Check]:
+    from tracescape.origin.isoscapes import open_map
+    from tracescape.origin.samples import read_known, read_unknown
+
+    for tracer, isoscape in study.isoscapes.items():
+        if isoscape.study:
+            yield f"isoscapes.{tracer}", None, partial(_check_isoscape_study, isoscape)
+        for key, file in (("mean", isoscape.mean), ("sd", isoscape.sd)):
+            if isinstance(file, GeoFile):
+                yield f"isoscapes.{tracer}.{key}", file, partial(open_map, file)
+    if tracers := list(study.isoscapes):
+        if study.known:
+            yield "known", study.known, partial(read_known, study.known, tracers)
+        if study.unknown:
+            yield "unknown", study.unknown, partial(read_unknown, study.unknown, tracers)
+    if study.prior:
+        yield "prior", study.prior, partial(open_map, study.prior)
+    first = study.isoscapes[tracers[0]].mean if tracers else None
+    frame = rasters.frame_of(GridSettings(like=first))
+    if study.mask and study.mask.files():
+        yield "mask", study.mask, partial(rasters.check_mask, study.mask, frame)
+    if study.regions and study.regions.files():
+        yield "regions", study.regions, partial(rasters.check_regions, study.regions, frame)
+
+
+def _check_isoscape_study(isoscape: Isoscape) -> None:
+    path = Path(str(isoscape.study))
+    study = load_study(path)
+    chosen_map(isoscape, study)
+    if problems := problems_of(study):
+        raise UserError("\n".join(f"{path.name}: {problem}" for problem in problems))
 
 
 def _source_checks(

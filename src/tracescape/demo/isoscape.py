@@ -9,7 +9,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from tracescape.demo import files
+from tracescape.core.periods import month_of
+from tracescape.demo import feathers, files
 from tracescape.demo import landscape as world
 from tracescape.demo.landscape import LAT, LON, SHAPE, Landscape, coarsen, enlarge, noise
 
@@ -50,6 +51,9 @@ def generate(folder: Path, seed: int = 0) -> None:
     ):
         field = np.where(land, values, np.nan)
         files.write_netcdf(folder / name, MONTHS, d18O=(field, "permil", label))
+    growing = np.isin(month_of(MONTHS), range(4, 10))
+    rain = np.average(truth[growing], axis=0, weights=enlarge(climate["pre"], 2)[growing])
+    feathers.generate(folder, rng, landscape.land, rain)
 
 
 def _climate(rng: Generator, landscape: Landscape, inland: NDArray) -> dict[str, NDArray]:

@@ -27,7 +27,8 @@ def start_study(recipe: str, folder: Path) -> Path:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file, so give the name of a folder for the new study.")
     study = folder / "study.yaml"
-    for path in (study, folder / "data"):
+    further = {folder / file.name: file for file in RECIPES.glob(f"{recipe}/*.yaml")}
+    for path in (study, folder / "data", *further):
         if path.exists():
             raise UserError(f"{path} exists already. Choose another folder.")
     settings = (RECIPES / f"{recipe}.yaml").read_text(encoding="utf-8")
@@ -39,4 +40,6 @@ def start_study(recipe: str, folder: Path) -> Path:
     else:
         generate(recipe, folder)
     study.write_text(settings, encoding="utf-8")
+    for path, file in further.items():
+        shutil.copyfile(file, path)
     return study

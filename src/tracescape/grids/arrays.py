@@ -103,7 +103,7 @@ def read_predictor(
     ('dem', 'm', 60.96)
     >>> folder.cleanup()
     """
-    predictor = _settings(Predictor, {"path": fspath(path), **keys})
+    predictor = settings_from(Predictor, {"path": fspath(path), **keys})
     name = name or _default_name(predictor)
     predictor = with_roles({name: predictor})[name]
     if bool(predictor.upstream) != (flow is not None):
@@ -116,7 +116,7 @@ def read_predictor(
             raise UserError("Give either `grid`, or `resolution` and `bounds`.")
         grid = {"resolution": resolution, "bounds": bounds}
 
-    with _scratch() as folder:
+    with scratch_folder() as folder:
         cells, axes = _grid(grid, mask, predictor, folder)
         if flow is not None:
             rivers = build_network(read_directions(_flow(flow, folder)), cells)
@@ -176,12 +176,12 @@ def accumulate(
     if "flag_meanings" in values.attrs:
         raise UserError("Classes cannot be added up. Read their share with `classes`.")
     name = str(values.name or "values")
-    with _scratch() as folder:
-        keys = _keys(flow, folder / "flow.nc", crs)
+    with scratch_folder() as folder:
+        keys = file_keys(flow, folder / "flow.nc", crs)
         directions = read_directions(_flow({"encoding": encoding, **keys}, folder))
-        keys = _keys(values, folder / "values.nc", crs) | {"nodata": np.nan}
-        predictor = _settings(Predictor, keys | {"upstream": statistic, "fill": fill})
-        raster = open_raster(_settings(GeoFile, keys))
+        keys = file_keys(values, folder / "values.nc", crs) | {"nodata": np.nan}
+        predictor = settings_from(Predictor, keys | {"upstream": statistic, "fill": fill})
+        raster = open_raster(settings_from(GeoFile, keys))
         steps = list(np.arange(raster.count)[:, None])
         everywhere = cells_of(raster.frame)
         has_value = ~np.isnan(resample(raster, everywhere, "nearest", steps)).all(axis=1)
@@ -213,8 +213,8 @@ def place_on_rivers(
     lat: NDArray, lon: NDArray, flow: Given, encoding: str | None
 ) -> tuple[NDArray, NDArray]:
     """The pixel below each pixel of the flow directions or -1, and the pixel of each place."""
-    with _scratch() as folder:
-        keys = _keys(flow, folder / "flow.nc")
+    with scratch_folder() as folder:
+        keys = file_keys(flow, folder / "flow.nc")
         directions = read_directions(_flow({"encoding": encoding, **keys}, folder))
     pixel = place_stations(make_grid(directions.frame, directions.pixels), lat, lon)
     if (outside := pixel < 0).any():
@@ -226,7 +226,7 @@ def place_on_rivers(
 
 
 @contextmanager
-def _scratch() -> Iterator[Path]:
+def scratch_folder() -> Iterator[Path]:
     """A folder for arrays as files. No file stays open after it, so the caller may change any."""
     with TemporaryDirectory() as folder:
         try:
@@ -235,7 +235,7 @@ def _scratch() -> Iterator[Path]:
             close_files()
 
 
-def _settings(kind: type[S], keys: Mapping[str, Any]) -> S:
+def settings_from(kind: type[S], keys: Mapping[str, Any]) -> S:
     plain = {
         k: fspath(value) if isinstance(value, PathLike) else value for k, value in keys.items()
     }
@@ -245,7 +245,7 @@ def _settings(kind: type[S], keys: Mapping[str, Any]) -> S:
     return settings
 
 
-def _keys(given: Given, path: Path, crs: str | None = None) -> dict[str, Any]:
+def file_keys(given: Given, path: Path, crs: str | None = None) -> dict[str, Any]:
     """The keys that name it as a file. An array is written to `path`."""
     if isinstance(given, xr.DataArray):
         return {"path": xarrays.write_array(given, path, crs)}
@@ -254,8 +254,8 @@ def _keys(given: Given, path: Path, crs: str | None = None) -> dict[str, Any]:
 
 def _flow(keys: Mapping[str, Any], folder: Path) -> Flow:
     if keys.get("dem") is not None:
-        keys = {**keys, "dem": _keys(keys["dem"], folder / "dem.nc")}
-    return _settings(Flow, keys)
+        keys = {**keys, "dem": file_keys(keys["dem"], folder / "dem.nc")}
+    return settings_from(Flow, keys)
 
 
 def _grid(
@@ -263,7 +263,7 @@ def _grid(
 ) -> tuple[Grid, xarrays.Axes]:
     if isinstance(mask, xr.DataArray) and mask.dtype == bool:
         mask = mask.where(mask)
-    masking = None if mask is None else _settings(Mask, _keys(mask, folder / "mask.nc"))
+    masking = None if mask is None else settings_from(Mask, file_keys(mask, folder / "mask.nc"))
     if isinstance(given, xr.DataArray | xr.Dataset):
         raster = open_raster(GeoFile(path=xarrays.write_cells(given, folder / "grid.nc")))
         cells = cells_of(raster.frame, masking)
@@ -276,7 +276,7 @@ def _grid(
         keys: Any = {"like": fspath(given)} if isinstance(given, str | PathLike) else given
         if "min_upstream_area" in keys:
             raise UserError("`min_upstream_area` is for studies. Give the rivers as a `mask`.")
-        cells = study_grid(_settings(GridSettings, {"mask": masking, **keys}))
+        cells = study_grid(settings_from(GridSettings, {"mask": masking, **keys}))
     return cells, xarrays.axes_of(cells)
 
 

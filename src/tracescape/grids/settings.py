@@ -31,11 +31,11 @@ FILE_DERIVATIONS = (*TERRAIN_DERIVATIONS, "wind_speed")  # computed on the file'
 TIME_DERIVATIONS = ("month", "year", "cumulative_month")
 
 
-def _bare_path(given: Any) -> Any:
+def bare_path(given: Any) -> Any:
     return {"path": given} if isinstance(given, str) else given
 
 
-GeoFileOrPath = Annotated[GeoFile, BeforeValidator(_bare_path)]
+GeoFileOrPath = Annotated[GeoFile, BeforeValidator(bare_path)]
 
 
 class Mask(GeoFile):
@@ -66,7 +66,7 @@ class GridSettings(Settings):
     is less than west."""
     like: GeoFileOrPath | None = None
     """A raster whose CRS, cells and bounds the map takes."""
-    mask: Annotated[Mask, BeforeValidator(_bare_path)] | None = None
+    mask: Annotated[Mask, BeforeValidator(bare_path)] | None = None
     """Limits the map to some polygons, or to the cells of a raster that are not blank. A grid
     without `mask`, `bounds` or `like` is limited to the cells near stations."""
     min_upstream_area: PositiveFloat | None = None
@@ -171,7 +171,7 @@ class RatingFile(TableFile):
 
 def _ratings(given: Any) -> Any:
     is_built_in = given in ("aquifer", "soil", "vadose_zone", "permeability")
-    return RatingFile.built_in(given) if is_built_in else _bare_path(given)
+    return RatingFile.built_in(given) if is_built_in else bare_path(given)
 
 
 RatingFileOrName = Annotated[RatingFile, BeforeValidator(_ratings)]
@@ -249,7 +249,7 @@ class Predictor(LayerFile):
         """A predictor's name has no dot, and a file's has."""
         is_file = isinstance(given, dict) and "." in str(given.get("from"))
         if is_file and not isinstance(given["from"], list) and not given.get("path"):
-            dem = _bare_path(given["from"])
+            dem = bare_path(given["from"])
             return {**given, "from": None, **dem}
         return given
 

@@ -1,7 +1,7 @@
 """Fields on the study grid as CF NetCDF and cloud-optimised GeoTIFF."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
@@ -58,6 +58,14 @@ class GridFile:
         self._add_axis("draw", np.arange(1, count + 1, dtype=np.int32), attrs)
         self._steps = ("draw", *self._steps)
 
+    def add_names(self, axis: str, names: Sequence[str]) -> None:
+        """Steps that have names, such as samples."""
+        self._dataset.createDimension(axis, len(names))
+        variable = self._dataset.createVariable(axis, str, (axis,))
+        variable.long_name = axis
+        variable[:] = np.array(names, object)
+        self._steps = (axis,)
+
     def write(self, name: str, values: NDArray, precision: str = "float32", **attrs: Any) -> None:
         """Write `values[cell]` or `values[step, cell]`. Flags are stored as bytes."""
         steps, table = self._steps if values.ndim == 2 else (), np.atleast_2d(values)
@@ -66,6 +74,13 @@ class GridFile:
     def write_in_parts(self, name: str, read: Read, **attrs: Any) -> None:
         """Write all steps, or the one map of a file without any. Each draw has its own steps."""
         self._fill(name, read, self._steps, "float32", attrs)
+
+    def write_step(self, name: str, step: int, values: NDArray, **attrs: Any) -> None:
+        """Write one step's `values[cell]`, for maps that must be worked out whole."""
+        dtype, fill = (np.int8, -1) if values.dtype == bool else (np.float32, np.nan)
+        if name not in self._dataset.variables:
+            self._add_field(name, self._steps, dtype, fill, attrs)
+        self._dataset[name][step] = self._grid.spread(values.astype(dtype, copy=False), fill)
 
     def _fill(
         self, name: str, read: Read, steps: tuple[str, ...], precision: str, attrs: dict[str, Any]

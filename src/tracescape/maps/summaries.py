@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tracescape.core.errors import UserError
 from tracescape.core.grid import Grid
 from tracescape.core.layer import Layer
 from tracescape.core.periods import (
@@ -151,6 +152,22 @@ def with_trust(
         maps=summary.maps | {name: own[0] for name, own in bounds.items()},
         annual_bounds={name: own[1:] for name, own in bounds.items()},
     )
+
+
+def mean_of_months(
+    mapped: ModelMap, months: Sequence[int], amounts: Layer | None
+) -> tuple[NDArray, NDArray]:
+    """The mean over these calendar months of all years, and the sd of its error."""
+    times = mapped.errors.times
+    if len(times) == 1:
+        return mapped.read("mean")[0], mapped.read("sd")[0]
+    chosen = np.isin(month_of(times), months)
+    if not (chosen & mapped.errors.counted).any():
+        raise UserError(f"No station has a value in any of the months {list(months)}.")
+    weights = _evenly(chosen[None], mapped.errors.counted)
+    (means,) = mapped.cube.by_cells(lambda c: _chunk_means(mapped, c, times, weights, amounts))
+    bounds = mapped.cube.by_cells(partial(_bounds_of_mean, mapped, means, weights[0], amounts))
+    return means, bounds[_BOUNDS.index("sd")]
 
 
 def _bounds_of_mean(

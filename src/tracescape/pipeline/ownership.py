@@ -11,9 +11,9 @@ from tracescape.pipeline.manifest import MANIFEST, Manifest, read_record
 from tracescape.pipeline.provenance import PROVENANCE
 from tracescape.pipeline.results_folder import SET_ASIDE, ResultsFolder
 from tracescape.pipeline.watching import PLANNED_PROVENANCE
-from tracescape.study.loads import LoadStudy
 
 _MOST_NAMED = 20
+_MEASUREMENTS = ("observations", "rivers", "known", "unknown")  # the keys of each kind of study
 _RECORDS = (MANIFEST, PROVENANCE)
 
 
@@ -107,7 +107,7 @@ def _has_same_measurements(folder: ResultsFolder) -> bool:
         return True  # nothing says otherwise
     paths_and_digests = {*record["inputs"], *record["inputs"].values()}
     study = folder.run.studies[folder.name]
-    for part in file_sections(study.rivers if isinstance(study, LoadStudy) else study.observations):
+    for part in file_sections([getattr(study, key, None) for key in _MEASUREMENTS]):
         if part.url:
             marks = {*part.downloads().values(), str(part.sha256).lower()}
         else:

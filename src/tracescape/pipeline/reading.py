@@ -14,7 +14,14 @@ from tracescape.core.errors import suggest
 
 Content = TypeVar("Content")
 
-_NAME_COLUMNS = ("station", "river", "region", "model", "predictor")  # "007" is not the number 7
+_NAME_COLUMNS = (
+    "station",
+    "sample",
+    "river",
+    "region",
+    "model",
+    "predictor",
+)  # "007" is not the number 7
 _DATE_COLUMNS = ("time", "date")
 _FORMULA_GUARD = r"^'(?=[=+\-@\t\r])"  # which `write_csv` puts before text such as "=A1"
 

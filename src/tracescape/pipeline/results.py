@@ -4,7 +4,9 @@ from tracescape.bundle import TARGETS
 from tracescape.core.steps import STEPS
 from tracescape.core.target import Exceedance
 from tracescape.core.time import span_label
+from tracescape.study.kinds import AnyStudy
 from tracescape.study.loads import LoadStudy
+from tracescape.study.origin import OriginStudy
 from tracescape.study.study import Study
 
 
@@ -52,12 +54,14 @@ def trend_maps(study: Study) -> list[str]:
     return [f"trends/{stem if i else study.first_model}.nc" for i, stem in enumerate(stems)]
 
 
-def results_of(study: Study | LoadStudy, target: str) -> list[str]:
+def results_of(study: AnyStudy, target: str) -> list[str]:
     if target == "report":
         return [
             *(file for other in TARGETS[:-1] for file in results_of(study, other)),
             "report.html",
         ]
+    if isinstance(study, OriginStudy):
+        return _of_origin(study).get(target, [])
     by_target = _of_loads(study) if isinstance(study, LoadStudy) else _of_maps(study)
     if isinstance(study, Study):
         if not study.has_map:
@@ -67,6 +71,15 @@ def results_of(study: Study | LoadStudy, target: str) -> list[str]:
         if study.group_column and study.trend_spans:
             by_target["trends"].append("observed_trends.csv")
     return by_target.get(target, [])
+
+
+def _of_origin(study: OriginStudy) -> dict[str, list[str]]:
+    assigned = ["posterior.nc", "assignments.csv", "regions.csv"] if study.unknown else []
+    return {
+        "validation": ["origin/validation.csv"],
+        "models": ["rejected.csv", "origin/calibration.csv", "origin/known.csv"],
+        "maps": [f"origin/{name}" for name in assigned],
+    }
 
 
 def _of_loads(study: LoadStudy) -> dict[str, list[str]]:

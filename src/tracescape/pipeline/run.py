@@ -15,9 +15,9 @@ from tracescape.pipeline.digests import DigestCache, text_digest
 from tracescape.pipeline.fingerprints import code_digest
 from tracescape.pipeline.inputs import missing_files, named_files
 from tracescape.pipeline.linked_files import supplied_files
+from tracescape.study.kinds import AnyStudy
 from tracescape.study.loading import load_study
-from tracescape.study.loads import LoadStudy
-from tracescape.study.study import Study
+from tracescape.study.origin import OriginStudy, chosen_map
 
 Wildcards = Any  # Snakemake's, with `study` among them
 # A part of a study: a dotted path in which `{name}` is a wildcard, or a function of the study.
@@ -39,21 +39,57 @@ class Run:
             for recipe, overrides in ({} if files else config["demo"]).items()
             if recipe in config.get("recipes", [recipe])
         }
-        self.synthetic = set(demos) - {REAL_RECIPE}
-        self.studies: dict[str, Study | LoadStudy] = {}
-        for recipe, overrides in demos.items():
-            folder = results / recipe / "synthetic" if recipe in self.synthetic else None
-            self.studies[recipe] = load_study(RECIPES / f"{recipe}.yaml", folder, overrides)
+        self.synthetic: dict[str, str] = {}  # by study, the recipe whose files it reads
+        self.studies: dict[str, AnyStudy] = {}
         self.study_files: dict[str, Path] = {}  # a demo has none
-        for file in (Path(file).expanduser() for file in files):
+        self._names: dict[Path, str] = {}  # by the file that other studies know it as
+        for recipe, overrides in demos.items():
+            self._add_demo(recipe, overrides)
+        for file in files:
+            self._add(Path(file).expanduser())
+        # By study of origin: how the files begin that it takes from studies of maps.
+        self.isoscape_stems = {
+            name: self._link(study) for name, study in self.of_kind("origin").items()
+        }
+        real = [study for name, study in self.studies.items() if name not in self.synthetic]
+        if problems := missing_files(real):
+            raise UserError("\n".join(problems))
+
+    def _add(self, file: Path) -> str:
+        """Returns the study's name."""
+        if file.resolve() not in self._names:
             study = load_study(file)
             if study.name in self.studies:
                 raise UserError(f'Two studies are named "{study.name}", and would share a folder.')
             self.studies[study.name] = study
             self.study_files[study.name] = file.resolve()
-        real = [study for name, study in self.studies.items() if name not in self.synthetic]
-        if problems := missing_files(real):
-            raise UserError("\n".join(problems))
+            self._names[file.resolve()] = study.name
+        return self._names[file.resolve()]
+
+    def _add_demo(self, recipe: str, overrides: Mapping[str, Any]) -> None:
+        """With the studies that build on it, which lie in a folder of its name."""
+        if recipe == REAL_RECIPE:
+            self.studies[recipe] = load_study(RECIPES / f"{recipe}.yaml", None, overrides)
+            return
+        folder = self.results / recipe / "synthetic"
+        self._names[folder.resolve() / "study.yaml"] = recipe
+        studies = [load_study(RECIPES / f"{recipe}.yaml", folder, overrides)]
+        studies += [load_study(file, folder) for file in sorted(RECIPES.glob(f"{recipe}/*.yaml"))]
+        for study in studies:
+            self.studies[study.name], self.synthetic[study.name] = study, recipe
+
+    def _link(self, study: OriginStudy) -> list[str]:
+        """The studies that make its isoscapes join the run."""
+        stems = []
+        for tracer, isoscape in study.isoscapes.items():
+            if isoscape.study:
+                name = self._add(Path(isoscape.study))
+                try:
+                    model, months = chosen_map(isoscape, self.studies[name])
+                except UserError as error:
+                    raise UserError(f"isoscapes.{tracer}: {error}") from None
+                stems.append(f"{name}/work/isoscapes/{model}/{'-'.join(map(str, months))}")
+        return stems
 
     def of_kind(self, kind: str) -> dict[str, Any]:
         return {name: study for name, study in self.studies.items() if study.kind == kind}
@@ -83,8 +119,8 @@ class Run:
         """The files that the user supplies, and those that a rule makes."""
         settings = self.section(section, wildcards)
         files = named_files(settings)
-        if wildcards.study in self.synthetic:
-            return [], [Path(wildcards.study, "synthetic", "README.txt")] if files else []
+        if recipe := self.synthetic.get(wildcards.study):
+            return [], [Path(recipe, "synthetic", "README.txt")] if files else []
         return supplied_files(settings), [file for file in files if not file.is_absolute()]
 
     def fingerprint(self, script: str, *sections: Section) -> Callable[[Wildcards], str]:

@@ -1,5 +1,7 @@
 """Figures that are maps."""
 
+from typing import Protocol
+
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
@@ -24,7 +26,20 @@ SIGNED = ListedColormap(
 )
 
 
-def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figure, list[Axes]]:
+class MappedArea(Protocol):
+    """What a map is drawn on. A study's `Findings` are one."""
+
+    @property
+    def grid(self) -> Grid: ...
+    @property
+    def outlines(self) -> list[NDArray]: ...
+    @property
+    def share_applicable(self) -> NDArray: ...
+    @property
+    def metres_per_unit(self) -> float: ...
+
+
+def map_panels(found: MappedArea, count: int, most_columns: int = 2) -> tuple[Figure, list[Axes]]:
     shape = _shape(found)
     columns = min(count, most_columns if shape > 0.55 or count > 3 else 1)
     tallest = 3.6 if count > 2 else 7.5 if shape > 2 else 4.6
@@ -37,7 +52,7 @@ def map_panels(found: Findings, count: int, most_columns: int = 2) -> tuple[Figu
 
 def draw_map(
     axes: Axes,
-    found: Findings,
+    found: MappedArea,
     values: NDArray,
     label: str | None,
     norm: Normalize,
@@ -70,7 +85,7 @@ def draw_map(
     return image
 
 
-def label_axes(axes: Axes, found: Findings) -> None:
+def label_axes(axes: Axes, found: MappedArea) -> None:
     axes.spines[:].set_visible(True)
     axes.locator_params(nbins="auto", steps=[1, 2, 5, 10])
     if found.grid.geographic:
@@ -94,7 +109,7 @@ def bordered(
     return x, y, raster
 
 
-def _hatch(axes: Axes, found: Findings) -> None:
+def _hatch(axes: Axes, found: MappedArea) -> None:
     """Over the cells that are mostly outside the area of applicability."""
     x, y, outside = bordered(found.grid, found.share_applicable < 0.5, _MOST_HATCHED)
     hatching = axes.contourf(x, y, outside, [0.5, 1.5], colors="none", hatches=["//////"])
@@ -308,7 +323,7 @@ def trend_maps(found: Findings, fields: dict[str, NDArray], stations: pd.DataFra
     return figure
 
 
-def _extent(found: Findings) -> tuple[float, float, float, float]:
+def _extent(found: MappedArea) -> tuple[float, float, float, float]:
     """Around the valid cells."""
     grid = found.grid
     row, column = np.divmod(grid.cells, grid.shape[1])
@@ -316,7 +331,7 @@ def _extent(found: Findings) -> tuple[float, float, float, float]:
     return x[0] - grid.dx, x[1] + grid.dx, y[0] - grid.dy, y[1] + grid.dy
 
 
-def _shape(found: Findings) -> float:
+def _shape(found: MappedArea) -> float:
     """The drawn map's height over its width."""
     west, east, south, north = _extent(found)
     return (north - south) / (east - west) * aspect(found.grid)

@@ -18,6 +18,7 @@ _LONGEST_WORD = 24  # characters; a longer one may break across lines
 _EM_A_CHARACTER, _EM_A_COLUMN = 0.7, 0.8  # in the widest common font, and of padding in print
 _TEXT_COLUMNS = (
     "station",
+    "sample",
     "river",
     "region",
     "name",

@@ -10,14 +10,14 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from tracescape.core.errors import UserError, suggest
-from tracescape.study.loads import LoadStudy
+from tracescape.study.kinds import KINDS, AnyStudy
 from tracescape.study.study import Study
 
 
 class InvalidStudyError(UserError):
     """A study file whose settings are at fault."""
 
-    def __init__(self, message: str, sound_part: Callable[[], Study | LoadStudy]) -> None:
+    def __init__(self, message: str, sound_part: Callable[[], AnyStudy]) -> None:
         super().__init__(message)
         self.sound_part = sound_part
 
@@ -50,7 +50,7 @@ _Loader.add_implicit_resolver(
 
 def load_study(
     path: Path, folder: Path | None = None, overrides: Mapping[str, Any] | None = None
-) -> Study | LoadStudy:
+) -> AnyStudy:
     """Paths are taken from `folder`, by default the file's own. `overrides` replace whole
     sections."""
     try:
@@ -76,9 +76,13 @@ def load_study(
         **given,
         **(overrides or {}),
     }
-    kind = LoadStudy if given.get("kind") == "loads" else Study
-    if kind is Study and "rivers" in given:
-        raise UserError(f"{path.name} has `rivers`, so it needs `kind: loads`.")
+    named = str(given.get("kind", "map"))
+    if named not in KINDS:
+        raise UserError(f'{path.name}: there is no `kind` "{named}". {suggest(named, KINDS)}')
+    kind = KINDS[named]
+    for key, needed in (("rivers", "loads"), ("isoscapes", "origin")):
+        if kind is Study and key in given:
+            raise UserError(f"{path.name} has `{key}`, so it needs `kind: {needed}`.")
     context = {"folder": (folder or path.parent).resolve()}
     try:
         return kind.model_validate(given, context=context)
@@ -94,7 +98,7 @@ def _as_spaces(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
-def _sound_part(kind: type[Study | LoadStudy], given: dict, context: dict) -> Study | LoadStudy:
+def _sound_part(kind: type[AnyStudy], given: dict, context: dict) -> AnyStudy:
     """The sections that are valid by themselves, so that their files can still be checked.
 
     A source or a required section that is not valid is None. A faulty named entry is left out.
@@ -114,7 +118,7 @@ def _sound_part(kind: type[Study | LoadStudy], given: dict, context: dict) -> St
         if key == "observations":
             entries = value if isinstance(value, list) else [value]
             sections[key] = [(valid(key, [entry]) or [None])[0] for entry in entries]
-        elif key in ("predictors", "rivers", "models"):
+        elif key in ("predictors", "rivers", "models", "isoscapes"):
             named = value.items() if isinstance(value, dict) else ()
             parts = [valid(key, {name: entry}) or {} for name, entry in named]
             sections[key] = {name: entry for part in parts for name, entry in part.items()}

@@ -10,16 +10,16 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from tracescape.bundle import BUNDLE
-from tracescape.study.loads import LoadStudy
-from tracescape.study.study import Study
+from tracescape.study.kinds import AnyStudy
 
 _INTRODUCTION = """# The study file
 
 <!-- Written by `make reference` from src/tracescape/study. -->
 
 A study is described in one YAML file, and this page lists every key that the file can have. Start
-at [Study](#study) for maps, or at [Load study](#load-study) for river loads. A key that holds
-further keys links to the section that lists them.
+at [Study](#study) for maps, at [Load study](#load-study) for river loads, or at
+[Origin study](#origin-study) to trace samples. A key that holds further keys links to the section
+that lists them.
 
 - Paths are relative to the study file.
 - A key that Tracescape does not know is an error, so a misspelling cannot go unnoticed.
@@ -31,7 +31,7 @@ An editor that understands JSON Schema can complete the keys from `workflow/sche
 
 
 def schema() -> str:
-    whole = TypeAdapter(Study | LoadStudy).json_schema()
+    whole = TypeAdapter(AnyStudy).json_schema()
     for section in whole["$defs"].values():
         if "kind" in section["properties"]:
             section["required"].remove("name")  # loading takes it from the file's name
@@ -39,7 +39,7 @@ def schema() -> str:
 
 
 def page() -> str:
-    sections: list[type[BaseModel]] = [Study, LoadStudy]
+    sections: list[type[BaseModel]] = list(get_args(AnyStudy))
     text = [_INTRODUCTION]
     for section in sections:  # grows as further sections are met
         text += [f"## {_title(section)}\n", f"{inspect.getdoc(section)}\n"]

@@ -34,7 +34,8 @@ class Study(Settings):
     """The name of the folder that holds its results. By default it is the study file's name,
     without the ending."""
     kind: Literal["map"] = "map"
-    """What the study makes: `map`, or `loads` with the keys of a [load study](#load-study)."""
+    """What the study makes: `map`, `loads` with the keys of a [load study](#load-study), or
+    `origin` with those of an [origin study](#origin-study)."""
     title: str | None = None
     """The heading of the report."""
     target: Target

@@ -16,7 +16,8 @@ _RULES = {
     "write_places",
     "finding trends": "map_trends",
     "estimating loads": "estimate_loads describe_method collect_loads",
-    "writing the report": "write_report write_load_report",
+    "tracing the samples": "average_isoscape calibrate_origin assign_origin",
+    "writing the report": "write_report write_load_report write_origin_report",
 }
 _STAGES = {rule: stage for stage, rules in _RULES.items() for rule in rules.split()}
 

@@ -1,0 +1,1 @@
+"""Where a sample came from, by its tracers and their isoscapes."""
