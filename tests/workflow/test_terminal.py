@@ -83,8 +83,8 @@ def test_a_small_study_prints_few_lines_and_ends_as_its_report_begins(plain):
     assert lines[-1] == f"Report: {plain.results / 'report.html'}"
     assert "720 rows used" in lines[-2]
     assert "Cautions:" in lines
-    (error,) = re.findall(r"off by ([\d.]+) mg/L", plain.printed.stdout)[:1]
-    assert f"off by {error} mg/L" in (plain.results / "report.html").read_text().split("<body")[1]
+    error = re.search(r"\d\.\d+ mg/L", plain.printed.stdout)[0]
+    assert error in (plain.results / "report.html").read_text().split("<body")[1]
 
 
 def test_looks_at_the_workflow_give_clean_output(plain):

@@ -62,6 +62,7 @@ class Bar:
     def __rich__(self) -> Table:
         share, width = self.progress.share, self.console.width // 6
         line = Table.grid(padding=(0, 1), expand=True)
+        line.width = self.console.width - 3  # or an echoed ^C would start a new line
         for _ in range(3):
             line.add_column(no_wrap=True)
         line.add_column(no_wrap=True, ratio=1)
