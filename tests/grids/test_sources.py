@@ -17,8 +17,11 @@ from shapely import box
 from tracescape.core.errors import UserError
 from tracescape.core.time import Time
 from tracescape.grids.predictors import resample_layer
+from tracescape.grids.settings import Imputation
 from tracescape.io.rasters.opening import open_raster
 from tracescape.io.rasters.settings import LayerFile
+from tracescape.maps.scenarios import changed_layers
+from tracescape.maps.settings import Change
 from tracescape.pipeline.inputs import missing_files
 from tracescape.pipeline.linked_files import supplied_files
 from tracescape.study.study import Study
@@ -120,6 +123,20 @@ def test_final_and_preliminary_era5_are_one_series(tmp_path):
     assert everything(opened(path))[:, 0, 0].tolist() == [1, 2, 3]
 
 
+def test_monthly_era5_may_write_its_dates_as_numbers(tmp_path):
+    attrs = {"GRIB_stepType": "avgad", "units": "m"}
+    path = era5(tmp_path / "a.nc", {"tp": [1] * 12}, attrs, date=20050001 + 100 * MONTHS.month)
+    assert layer_of(path, GRID, YEAR, aggregate="sum").values[0, :2].tolist() == [31, 28]
+
+
+def test_the_time_at_which_a_modis_file_was_made_is_not_its_date(tmp_path):
+    for year, made in ((2005, 2022105101010), (2006, 2022106101010)):
+        geotiff(tmp_path / f"MOD44B.A{year}065.h10v04.061.{made}.tif", np.ones((2, 2)))
+    assert list(opened(tmp_path / "*.tif").times) == list(
+        pd.to_datetime(["2005-03-06", "2006-03-06"])
+    )
+
+
 def test_at_chooses_a_level_and_a_member(tmp_path):
     axes = {"number": [0, 1], "valid_time": MONTHS[:2], "pressure_level": [850.0, 500.0]}
     path = era5(tmp_path / "a.nc", {"t": np.arange(8).reshape(2, 2, 2)}, **axes)
@@ -149,6 +166,66 @@ def test_an_hour_of_rain_that_ends_at_midnight_counts_for_the_day_before(tmp_pat
     path = era5(tmp_path / "a.nc", {"tp": hours == "2005-02-01"}, attrs, valid_time=hours)
     time = Time(start="2005-01", end="2005-02", step="month")
     assert layer_of(path, GRID, time, aggregate="sum").values[0] == pytest.approx([1, 0])
+
+
+def running_totals(hours, amounts):
+    """As ERA5-Land has them: since midnight, with the whole day's at the next midnight."""
+    return pd.Series(amounts, hours).groupby((hours - pd.Timedelta("1h")).date).cumsum()
+
+
+@pytest.mark.parametrize("every", [1, 6])
+@pytest.mark.parametrize("variable", ["tp", "sshf"])
+def test_totals_since_midnight_are_differenced_across_files(tmp_path, variable, every):
+    hours = pd.date_range("2005-01-01 01:00", "2005-03-01", freq="h")
+    showers = np.random.default_rng(0).exponential(size=len(hours)).round()
+    amounts = showers if variable == "tp" else 0.5 - np.cos(2 * np.pi * hours.hour / 24)
+    totals = running_totals(hours, amounts)[hours.hour % every == 0]
+    for month, part in totals.groupby(totals.index.month):
+        attrs = {"GRIB_stepType": "accum", "units": "m" if variable == "tp" else "J m**-2"}
+        era5(tmp_path / f"{month}.nc", {variable: part}, attrs, valid_time=part.index)
+    time = Time(start="2005-01", end="2005-02", step="month")
+    layer = layer_of(tmp_path / "*.nc", GRID, time, aggregate="sum")
+    by_month = np.add.reduceat(np.asarray(amounts), [0, 31 * 24])
+    assert layer.values[0] == pytest.approx(by_month, rel=1e-4)
+
+
+def test_hourly_sunshine_is_no_running_total_where_the_sun_sets_at_midnight_utc(tmp_path):
+    hours = pd.date_range("2005-01-01 01:00", "2005-02-01", freq="h")
+    sun = np.cos(2 * np.pi * (hours.hour.to_numpy() - 21) / 24).clip(min=0.5) - 0.5
+    attrs = {"GRIB_stepType": "accum", "units": "J m**-2"}
+    path = era5(tmp_path / "a.nc", {"ssrd": sun}, attrs, valid_time=hours)
+    assert everything(opened(path))[:, 0, 0] == pytest.approx(sun)
+
+
+def test_a_few_hours_of_each_day_need_their_unit(tmp_path):
+    hours = pd.date_range("2005-01-01", "2005-01-31 18:00", freq="6h")
+    attrs = {"GRIB_stepType": "accum", "units": "m"}
+    path = era5(tmp_path / "a.nc", {"tp": [2, 1, 3, 1] * 31}, attrs, valid_time=hours)
+    time = Time(start="2005-01", end="2005-01", step="month")
+    with pytest.raises(UserError, match=r"only some hours.*`m/h`"):
+        layer_of(path, GRID, time, aggregate="sum")
+    assert layer_of(path, GRID, time, aggregate="sum", unit="m/h").values == pytest.approx(1302)
+
+
+def test_monthly_radiation_with_a_grib_message_a_file_is_a_daily_rate(tmp_path):
+    for month in MONTHS:
+        start = int(month.timestamp()) - 6 * 3600
+        with rasterio.open(geotiff(tmp_path / f"{month:%m}.tif", np.full((2, 2), 2.0)), "r+") as f:
+            times = {"GRIB_REF_TIME": start, "GRIB_VALID_TIME": start + 43200}
+            names = {"GRIB_ELEMENT": "SSRD", "GRIB_UNIT": "[W*s/m^2]"}
+            f.update_tags(1, GRIB_FORECAST_SECONDS=43200, **times, **names)
+    layer = layer_of(tmp_path / "*.tif", grid_of((0, 0, 2, 2)), YEAR, aggregate="sum")
+    assert layer.values[0, :2].tolist() == [62, 56]
+
+
+@pytest.mark.parametrize("layout", ["rain_%y%m", "rain_%m%y", "no2.%m.%y", "rain_%b%y"])
+def test_steps_put_names_with_short_years_in_order(tmp_path, layout):
+    for place, month in enumerate(pd.date_range("1999-11", periods=15, freq="MS")):
+        geotiff(tmp_path / f"{month:{layout}}.tif", np.full((2, 2), place))
+    raster = opened(tmp_path / "*.tif", steps={"start": "1999-11", "step": "month"})
+    assert everything(raster)[np.argsort(raster.times), 0, 0].tolist() == list(range(15))
+    with pytest.raises(UserError, match="Rename"):
+        opened(tmp_path / "*.tif", steps={"start": "1999-10", "step": "month"})
 
 
 def test_grib_has_levels_members_and_its_own_unit(tmp_path):
@@ -257,6 +334,13 @@ def test_wind_speed_is_taken_before_any_mean(tmp_path):
         layer = resample_layer(name, as_a_job_has_it, GRID, None)
         assert layer.values == pytest.approx(5)
         assert layer.unit == "m s**-1"
+    base = [
+        resample_layer(name, settings, GRID, None) for name, settings in study.layer_files.items()
+    ]
+    stronger = {"v": Change(scale=2)}
+    changed = changed_layers(stronger, study.predictors, base, GRID, None, None, Imputation())
+    assert list(changed.by_name) == ["v", "named"]
+    assert changed.by_name["named"].values == pytest.approx(np.hypot(3, 8))
 
 
 @pytest.mark.skipif("TRACESCAPE_DATA" not in os.environ, reason="TRACESCAPE_DATA is not set")

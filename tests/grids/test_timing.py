@@ -240,7 +240,7 @@ def test_steps_never_overrule_the_dates_in_names(tmp_path, name):
 def test_steps_do_not_date_names_that_are_plainly_out_of_order(tmp_path, names):
     path = files(tmp_path, names, range(len(names)))
     with pytest.raises(UserError, match="do not sort in order of time"):
-        by_period(path, None, steps={"start": "2003-01", "step": "month"})
+        by_period(path, None, steps={"start": "2013-01", "step": "month"})
 
 
 def test_steps_give_a_year_to_months_that_are_spelt_out(tmp_path):

@@ -128,6 +128,8 @@ def _counted(raster: Raster, steps: Steps, stems: list[str]) -> Dates:
     readings = names.readings_of(stems) if stems[1:] else []
     if len(stems) == raster.count and readings:
         return _agreeing(raster, readings, counted, step, stems)
+    if len(stems) == raster.count and (dates := _by_short_years(stems, steps, counted)) is not None:
+        return dates
     months = names.month_words(stems)
     if months is not None and steps.step == "month":
         places = (months + 1 - steps.start.month) % 12
@@ -136,6 +138,19 @@ def _counted(raster: Raster, steps: Steps, stems: list[str]) -> Dates:
     if len(readings) != 1:
         _require_order(raster, stems)
     return counted
+
+
+def _by_short_years(stems: list[str], steps: Steps, counted: Dates) -> Dates | None:
+    """The dates of names with years of two digits, if they are those that `steps` counts."""
+    readings = names.readings_with_short_years(stems, steps.start.year)
+    periods = [period_start(dates, steps.step).astype(counted.dtype) for dates in readings]
+    agreeing = [dates for dates in periods if (np.sort(dates) == counted).all()]
+    if any((dates != agreeing[0]).any() for dates in agreeing):
+        raise UserError(
+            f"In names such as {stems[1]}, more than one number may be the year. Rename the files "
+            "like 2005-03 or 2005-03-31."
+        )
+    return agreeing[0] if agreeing else None
 
 
 def _require_order(raster: Raster, stems: list[str]) -> None:

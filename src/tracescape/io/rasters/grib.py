@@ -14,6 +14,7 @@ from tracescape.io.rasters.settings import GeoFile
 
 # GDAL would otherwise call every temperature Celsius, though it converts only those of GRIB 2.
 OWN_UNITS = {"GRIB_NORMALIZE_UNITS": "NO"}
+_UNITS = {"C": "degC", "W*s/m^2": "J/m2", "-": ""}  # where GDAL has a spelling of its own
 _ENSEMBLE_TEMPLATES = ("1", "11")
 _MEMBER_FIELD = 16  # of those templates
 
@@ -59,9 +60,9 @@ def described(raster: Raster, file: rasterio.DatasetReader, bands: list[int]) ->
     times = ((start + seconds("GRIB_VALID_TIME")) // 2).astype("datetime64[s]")
     tags = file.tags(bands[0])
     unit = tags.get("GRIB_UNIT", "").strip("[]")
-    unit = raster.unit or {"C": "degC", "-": ""}.get(unit, unit)
-    raster = replace(raster, times=times, unit=unit, variable=tags.get("GRIB_ELEMENT", ""))
-    return era5.with_accumulations(raster)
+    unit = raster.unit or _UNITS.get(unit, unit)
+    element = tags.get("GRIB_ELEMENT", "")
+    return replace(raster, times=times, unit=unit, variable=element, step_type=era5.UNSTATED)
 
 
 def _of_element(

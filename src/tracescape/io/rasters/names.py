@@ -22,6 +22,7 @@ _MONTH_NUMBERS = {
 } | {"sept": 9}
 _MONTH_WORD = rf"(?<![a-z])(?:{'|'.join(_MONTH_NUMBERS)})(?![a-z])"
 _ANY_YEAR = r"(?:1[89]|2[01])\d\d"
+_YEAR_OR_DAY = rf"(?<!\d){_ANY_YEAR}(?:[0-3]\d\d)?(?!\d)"
 _YEAR = rf"(?P<year>{_ANY_YEAR})"
 _MONTH = rf"(?P<month>\d\d?|{_MONTH_WORD})"
 _DAY = r"(?P<day>\d\d?)"
@@ -72,6 +73,25 @@ def readings_of(names: Sequence[str]) -> list[Dates]:
     return []
 
 
+def readings_with_short_years(names: Sequence[str], first_year: int) -> list[Dates]:
+    """Each way to date names such as `rain_9903`, given the year in which they begin."""
+    pairs = [_pairs_of_digits(name) for name in names]
+    readings = []
+    for starts in zip(*pairs, strict=False):
+        in_full = []
+        for name, start in zip(names, starts, strict=True):
+            year = first_year + (int(name[start : start + 2]) - first_year) % 100
+            in_full.append(f"{name[:start]}{year}{name[start + 2 :]}")
+        readings += readings_of(in_full)
+    return readings
+
+
+def _pairs_of_digits(name: str) -> list[int]:
+    """Where the first two and the last two digits of each number begin, from the name's end."""
+    numbers = reversed(list(re.finditer(r"\d{2,}", name)))
+    return [start for number in numbers for start in (number.start(), number.end() - 2)]
+
+
 def _named_periods(names: Sequence[str]) -> Dates | None:
     """The first days of periods with a name of their own, such as `2005_DJF`."""
     part = "|".join(PARTS)
@@ -108,7 +128,17 @@ def out_of_order(names: Sequence[str]) -> bool:
     varying = [set(column) for column in _number_columns(names) if len(set(column)) > 1]
     is_month = [numbers == set(range(1, 13)) for numbers in varying]
     month_before_year = is_month == [True, False] and len(names) == 12 * len(varying[1])
-    return month_before_year or len(set(_months_spelt(names))) > 1
+    return month_before_year or _has_00_before_99(names) or len(set(_months_spelt(names))) > 1
+
+
+def _has_00_before_99(names: Sequence[str]) -> bool:
+    """As years of two digits sort. A count that passes from 00 to 99 has every number between."""
+    pairs = [[name[start : start + 2] for start in _pairs_of_digits(name)] for name in names]
+    return any(
+        {"00", "99"} <= set(column) and column.index("00") < column.index("99")
+        for column in zip(*pairs, strict=False)
+        if len(set(column)) < 100
+    )
 
 
 def _years(name: str) -> list[str]:
@@ -155,9 +185,9 @@ def _read(layout: str, names: Sequence[str]) -> Dates | None:
     """By the first place in the names at which a layout gives each a real date of its own."""
     pattern = re.compile(rf"(?<!\d)(?={layout}(?!\d){_NO_RESOLUTION})")
     for matches in zip(*(pattern.finditer(name) for name in names), strict=False):
-        # A date that follows a changing year is that of the file's making.
-        years_before = {tuple(_years(match.string[: match.start()])) for match in matches}
-        if len(years_before) > 1 or _begins_in_a_label(matches):
+        # A date that follows a changing year or day of the year is that of the file's making.
+        earlier = {tuple(re.findall(_YEAR_OR_DAY, m.string[: m.start()])) for m in matches}
+        if len(earlier) > 1 or _begins_in_a_label(matches):
             continue
         with suppress(ValueError):
             dates = _dates([match.groupdict() for match in matches])

@@ -82,7 +82,8 @@ def open_netcdf(path: Path, name: str | None, settings: GeoFile, any_variable: b
 
     count = variable.shape[others[along]] if along else 1
     time = read_time_axis(in_sight(variable).get(along or _scalar_time(variable)))
-    raster = Raster(
+    is_from_grib = "grib_to_netcdf" in attribute(file, "history").partition("\n")[0]
+    return Raster(
         label,
         *on_axes(x, y, crs),
         reader,
@@ -93,12 +94,8 @@ def open_netcdf(path: Path, name: str | None, settings: GeoFile, any_variable: b
         spans=time.spans,
         blank_marks=blank_marks(variable),
         variable=variable.name,
+        step_type=attribute(variable, "GRIB_stepType") or (era5.UNSTATED if is_from_grib else ""),
     )
-    step_type = attribute(variable, "GRIB_stepType")
-    last_program = attribute(file, "history").partition("\n")[0]
-    if step_type or "grib_to_netcdf" in last_program:
-        return era5.with_accumulations(raster, step_type)
-    return raster
 
 
 def _place_of(

@@ -1,5 +1,6 @@
 """The dates of a NetCDF time axis."""
 
+from datetime import date
 from typing import NamedTuple
 
 import netCDF4
@@ -26,6 +27,8 @@ def read_time_axis(axis: netCDF4.Variable | None) -> TimeAxis:
             return _decoded(axis, values)
         except (ValueError, OverflowError):
             return TimeAxis()  # such as the year 0 of some normals; `steps` can date them
+    if axis.name.lower() in ("date", "time") and (days := _written_as_digits(values)) is not None:
+        return TimeAxis(days)
     if not axis.name.lower().startswith(("month", "time", "year")):
         return TimeAxis()
     if sorted(values) == list(range(1, 13)):
@@ -33,6 +36,16 @@ def read_time_axis(axis: netCDF4.Variable | None) -> TimeAxis:
     if ((values >= 1700) & (values <= 2300)).all():
         return TimeAxis(decode_times(values, "years since 0", ""))
     return TimeAxis()
+
+
+def _written_as_digits(values: NDArray) -> Dates | None:
+    """Days such as 20050301, which the Climate Data Store has given its monthly means."""
+    if not ((values > 1700_00_00) & (values < 2300_00_00) & (values % 1 == 0)).all():
+        return None
+    try:
+        return np.array([date.fromisoformat(f"{day:.0f}") for day in values], "datetime64[s]")
+    except ValueError:
+        return None
 
 
 def _decoded(axis: netCDF4.Variable, values: NDArray) -> TimeAxis:

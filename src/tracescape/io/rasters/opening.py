@@ -16,6 +16,7 @@ from tracescape.core.settings import is_store
 from tracescape.io.rasters.archives import first_bytes, is_archive, members_of
 from tracescape.io.rasters.blanks import refuse_undeclared
 from tracescape.io.rasters.dating import dated, in_order_of_time
+from tracescape.io.rasters.era5 import with_accumulations
 from tracescape.io.rasters.gdal_file import band_names, open_gdal
 from tracescape.io.rasters.joining import in_sequence, mosaic, on_one_grid, require_one_grid
 from tracescape.io.rasters.names import dates_in_names
@@ -70,6 +71,7 @@ def _series(paths: list[Path], rasters: dict[Path, Raster], settings: GeoFile) -
     raster = in_sequence([rasters[path] for path in paths])
     if not isinstance(settings, LayerFile):
         return raster
+    raster = with_accumulations(raster, is_unit_stated=bool(getattr(settings, "unit", None)))
     is_undated = raster.count > 1 and raster.times is None
     is_gdal = len(paths) == 1 and not _is_netcdf(paths[0])
     return dated(raster, settings, paths, band_names(paths[0]) if is_undated and is_gdal else [])

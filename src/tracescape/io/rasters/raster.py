@@ -47,6 +47,7 @@ class Raster:
     spans: Dates | None = None  # step × (start, end), where the file states them
     blank_marks: tuple[float, ...] = ()  # the stored numbers that the file declares blank
     variable: str = ""  # its name, where the file has one
+    step_type: str = ""  # in files from ECMWF: how a step's value was gathered over time
 
     def read(self, steps: slice, rows: range, columns: range) -> NDArray[np.float32]:
         """A window. Beyond the edges it is blank, except that longitudes wrap around."""
