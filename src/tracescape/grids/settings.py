@@ -189,6 +189,7 @@ class Predictor(LayerFile):
     file; that file may also be their own `path`. For `wind_speed`, name the two predictors that are
     its components, or give a `path` with both in `variable`."""
     northward: SkipJsonSchema[LayerFile | None] = None  # set by the study, from a wind's `from`
+    component_scales: SkipJsonSchema[tuple[float, float]] = (1, 1)  # set by a scenario
     piezometers: Source | None = None
     """Water levels measured in wells, which `derive: water_depth` interpolates. Use its `months`
     and `depth` to choose a season and an aquifer."""
@@ -279,6 +280,10 @@ class Predictor(LayerFile):
 
     def as_file(self) -> LayerFile:
         return LayerFile.model_construct(**{k: getattr(self, k) for k in LayerFile.model_fields})
+
+    def with_components(self, east: "Predictor", north: "Predictor") -> "Predictor":
+        """A wind speed that names its components' files itself."""
+        return self.model_copy(update={**dict(east.as_file()), "northward": north.as_file()})
 
     def needs_file(self) -> bool:
         return self.derive is None and not self.is_column

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracescape.core.errors import UserError
 from tracescape.grids.settings import Predictor
@@ -25,4 +26,9 @@ def open_wind_speed(settings: Predictor) -> Raster:
             f"The wind's components in {east.label} and {north.label} differ in their dates or "
             "their unit."
         )
-    return replace(east, reader=lambda *at: np.hypot(east.reader(*at), north.reader(*at)))
+    east_scale, north_scale = settings.component_scales
+
+    def reader(*window: slice) -> NDArray:
+        return np.hypot(east_scale * east.reader(*window), north_scale * north.reader(*window))
+
+    return replace(east, reader=reader)

@@ -37,10 +37,12 @@ def changed_layers(
     """The changed predictors, their upstream twins, and what is derived from them."""
     known = {layer.name: layer for layer in base}
     changed: dict[str, Layer] = {}
-    for name, change in changes.items():
-        predictor = change.applied_to(predictors[name])
+    winds = _changed_winds(changes, predictors)
+    for name in {**changes, **winds}:
+        change = changes.get(name, Change())
+        predictor = change.applied_to(winds.get(name, predictors[name]))
         own = [known[name], *([known[f"{name}_upstream"]] if predictor.upstream else [])]
-        if change.files():
+        if change.files() or name in winds:
             own = [prepare_layer(name, predictor, grid, time, imputation)]
             if network and predictor.upstream:
                 own.append(upstream_layer(name, predictor, network, time, imputation))
@@ -54,6 +56,21 @@ def changed_layers(
             source = changed[predictor.source]
             changed[name] = derive_layer(name, predictor.derive, grid, time, None, source)
     return ChangedLayers(changed)
+
+
+def _changed_winds(
+    changes: Mapping[str, Change], predictors: Mapping[str, Predictor]
+) -> dict[str, Predictor]:
+    """The wind speeds whose components change. They are computed from the files again."""
+    winds = {}
+    for name, wind in predictors.items():
+        if wind.derive == "wind_speed" and changes.keys() & wind.sources:
+            own = [(changes.get(source, Change()), predictors[source]) for source in wind.sources]
+            east, north = (change.applied_to(component) for change, component in own)
+            scales = tuple(change.scale for change, _ in own)
+            update = {"source": None, "component_scales": scales}
+            winds[name] = wind.with_components(east, north).model_copy(update=update)
+    return winds
 
 
 def write_scenario(

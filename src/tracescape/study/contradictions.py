@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tracescape.core.errors import suggest
 from tracescape.core.steps import seasons_of
 from tracescape.core.target import Values
-from tracescape.grids.settings import TIME_DERIVATIONS
+from tracescape.grids.settings import TERRAIN_DERIVATIONS, TIME_DERIVATIONS
 from tracescape.study.models import ForestSettings
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _in_predictors(study: "Study") -> Iterator[str]:
 
 def _in_scenarios(study: "Study") -> Iterator[str]:
     files = _with_files(study)
-    sources = {name for p in study.predictors.values() if p.has_file for name in p.sources}
+    dems = {p.source for p in study.predictors.values() if p.derive in TERRAIN_DERIVATIONS}
     for scenario, changes in study.scenarios.items():
         if scenario == "base":
             yield "scenarios.base: this name stands for the study's own map"
@@ -83,9 +83,10 @@ def _in_scenarios(study: "Study") -> Iterator[str]:
                     f"scenarios.{scenario}.{name}: no such predictor has a file. "
                     f"{suggest(name, files)}"
                 )
-            elif name in sources:
-                what = "a DEM that others derive from cannot change, nor can a wind's component"
-                yield f"scenarios.{scenario}.{name}: {what}"
+            elif name in dems:
+                yield f"scenarios.{scenario}.{name}: a DEM that others derive from cannot change"
+            elif study.predictors[name].sources[1:] and (change.path or change.url):
+                yield f"scenarios.{scenario}.{name}: give the new files to the wind's components"
             elif (
                 study.predictors[name].categorical
                 and not study.predictors[name].classes

@@ -186,8 +186,8 @@ class Study(Settings):
                 continue
             files[name] = own.model_copy(update=use)
             if own.derive == "wind_speed" and own.sources:
-                east, north = (self.predictors[source].as_file() for source in own.sources)
-                files[name] = files[name].model_copy(update={**dict(east), "northward": north})
+                east, north = (self.predictors[source] for source in own.sources)
+                files[name] = files[name].with_components(east, north)
             elif own.sources:
                 dem = {key: getattr(self.predictors[own.sources[0]], key) for key in of_dem}
                 files[name] = files[name].model_copy(update=dem)
