@@ -14,7 +14,7 @@ from tracescape.io import store
 from tracescape.io.spreadsheet import write_csv
 from tracescape.maps.model_map import ModelMap
 from tracescape.maps.regional_intervals import RegionalIntervals
-from tracescape.maps.regional_table import Population, regional_table, seasonal_means
+from tracescape.maps.regional_table import Population, regional_table, seasonal_table
 from tracescape.maps.regions import hotspots
 from tracescape.maps.station_counts import station_counts
 from tracescape.maps.summaries import Summary
@@ -57,7 +57,7 @@ def main(
     of_whole = table_of([whole_area(cells)])
     write_csv(of_whole, whole)
     write_csv(table_of(regions) if regions else of_whole, table)
-    write_csv(seasonal_means(means, [whole_area(cells), *regions], list(seasons), ratio), by_season)
+    write_csv(seasonal_table(intervals, [whole_area(cells), *regions], seasons, ratio), by_season)
     write_csv(hotspots(means.maps["mean"], means.maps["applicable"], cells, regions), ranking)
 
 

@@ -103,6 +103,11 @@ def test_summarise_regions(values):
     )
     assert table["mean"].between(table.lower, table.upper, inclusive="neither").all()
     assert (set(table.n_stations), set(whole.n_stations)) == ({24}, {48})
+    overall = pd.read_csv(values.summarise_regions.by_season).set_index("region")
+    overall = overall[overall.season == "all months"].loc[["west", "east"]]
+    assert ((overall.lower < [5, 9]) & (overall.upper > [5, 9])).all()
+    by_year = (table.upper - table.lower).groupby(table.region).mean()
+    assert ((overall.upper - overall.lower) / by_year).between(0.3, 1).all()
 
 
 def test_a_threshold_has_its_share_in_each_region(classes):

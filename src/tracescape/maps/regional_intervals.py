@@ -18,7 +18,7 @@ from tracescape.core.sphere import to_xyz
 from tracescape.geostatistics.simulation import white_noise
 from tracescape.grids.zones import Zone
 from tracescape.maps.model_map import ModelMap
-from tracescape.maps.summaries import Summary, period_weights, yearly_weights
+from tracescape.maps.summaries import Summary, month_weights, period_weights, yearly_weights
 from tracescape.maps.zone_samples import ZoneSample
 from tracescape.uncertainty.calibration import ENDS, Calibration
 from tracescape.uncertainty.draws import ErrorDraws
@@ -44,14 +44,11 @@ class RegionalIntervals:
 
     def of(self, zones: Sequence[Zone], figures: Mapping[Figure, NDArray]) -> dict[Figure, NDArray]:
         """`[end, year, zone]` for each of the `figures[year, zone]`, which are `mean` or shares."""
-        size = int(np.clip(_CELLS_IN_ALL // len(zones), _LEAST_CELLS, _MOST_CELLS))
+        errors = self.mapped.errors
         bounds = {name: np.full((2, *own.shape), np.nan) for name, own in figures.items()}
-        at_once = _CELLS_AT_ONCE // size
         in_odds = {name: self._errors_in_odds(name) for name in figures if name != "mean"}
-        for first in range(0, len(zones), at_once):
-            some = slice(first, first + at_once)
-            sample = ZoneSample.of(zones[some], self.grid, size)
-            for year, drawn in self._years(sample):
+        for some, sample in self._samples(zones):
+            for year, drawn in self._drawn(sample, yearly_weights(errors.times, errors.counted)[1]):
                 for name, estimates in figures.items():
                     estimate = estimates[year, some]
                     if name == "mean":
@@ -63,6 +60,17 @@ class RegionalIntervals:
                     bounds[name][1, year, some] = np.maximum(ends[1], estimate)
         return bounds
 
+    def of_months(self, zones: Sequence[Zone], months: Sequence[int], means: NDArray) -> NDArray:
+        """`[end, zone]` of the zones' means of a map that averages these months of every year."""
+        errors = self.mapped.errors
+        estimates = np.array([zone.mean(means) for zone in zones])
+        weights = month_weights(errors.times, months, errors.counted)
+        bounds = np.full((2, len(zones)), np.nan)
+        for some, sample in self._samples(zones):
+            for _, drawn in self._drawn(sample, weights):
+                bounds[:, some] = drawn.of_mean(means[sample.cells], estimates[some])
+        return np.array([np.minimum(bounds[0], estimates), np.maximum(bounds[1], estimates)])
+
     def _errors_in_odds(self, limit: Figure) -> NDArray:
         """By draw: what the calibration adds to the log odds of the limit, in all cells alike."""
         calibration = self.mapped.errors.model.calibration
@@ -70,7 +78,15 @@ class RegionalIntervals:
         normal = white_noise(np.zeros(1, np.int64), _DRAWS, derive_seed(self.seed, "chances"))
         return calibration.doubt_in_chances(float(limit)) * normal[0]
 
-    def _years(self, sample: ZoneSample) -> Iterator[tuple[int, "_DrawnYear"]]:
+    def _samples(self, zones: Sequence[Zone]) -> Iterator[tuple[slice, ZoneSample]]:
+        size = int(np.clip(_CELLS_IN_ALL // len(zones), _LEAST_CELLS, _MOST_CELLS))
+        at_once = _CELLS_AT_ONCE // size
+        for first in range(0, len(zones), at_once):
+            some = slice(first, first + at_once)
+            yield some, ZoneSample.of(zones[some], self.grid, size)
+
+    def _drawn(self, sample: ZoneSample, by_year: NDArray) -> Iterator[tuple[int, "_DrawnYear"]]:
+        """`by_year[year, period]` averages each year's periods, or those of a season."""
         errors, cells = self.mapped.errors, sample.cells
         places, sizes = to_xyz(self.grid.lat[cells], self.grid.lon[cells]), errors.sizes[cells]
         draws = ErrorDraws(errors.model, places, sizes, _DRAWS, self.seed)
@@ -78,8 +94,8 @@ class RegionalIntervals:
         by_tenth = white_noise(np.arange(10), _DRAWS, derive_seed(self.seed, "calibration"))
         predicted, dilution = self.mapped.cube.at_cells(cells), sample.dilution
         calibration = errors.model.calibration
-        for year, weights in enumerate(yearly_weights(errors.times, errors.counted)[1]):
-            if np.isnan(weights).any():
+        for year, weights in enumerate(by_year):
+            if np.isnan(weights).any() or not weights.any():
                 continue
             used = weights > 0
             times = errors.times[used]

@@ -1,6 +1,6 @@
 """Each region's figures by year, with their intervals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +12,8 @@ from tracescape.core.target import Exceedance, Target
 from tracescape.grids.zones import Zone
 from tracescape.maps.regional_intervals import Figure, RegionalIntervals
 from tracescape.maps.summaries import Summary, yearly_weights
+
+_ALL_MONTHS = "all months"
 
 
 def regional_means(summary: Summary, zones: Sequence[Zone], dated: bool) -> pd.DataFrame:
@@ -41,7 +43,7 @@ def seasonal_means(
     summary: Summary, zones: Sequence[Zone], seasons: Sequence[str], ratio: tuple[str, str] | None
 ) -> pd.DataFrame:
     """Over the whole study period, by region. The `ratio` is that of the region's two means."""
-    maps = [("all months", summary.maps["mean"]), *((name, summary.maps[name]) for name in seasons)]
+    maps = [(_ALL_MONTHS, summary.maps["mean"]), *((name, summary.maps[name]) for name in seasons)]
     rows: list[tuple] = []
     for zone in zones:
         rows += [(zone.name, name, zone.mean(values), zone.sd(values)) for name, values in maps]
@@ -50,6 +52,24 @@ def seasonal_means(
             quotient = above / below if below > 0 else np.nan
             rows.append((zone.name, "/".join(ratio), quotient, np.nan))
     return pd.DataFrame(rows, columns=["region", "season", "mean", "area_sd"])
+
+
+def seasonal_table(
+    intervals: RegionalIntervals,
+    zones: Sequence[Zone],
+    seasons: Mapping[str, Sequence[int]],
+    ratio: tuple[str, str] | None,
+) -> pd.DataFrame:
+    """With the interval of each mean. The first zone is the whole area, which is sampled apart."""
+    maps = intervals.summary.maps
+    table = seasonal_means(intervals.summary, zones, list(seasons), ratio)
+    table["lower"] = table["upper"] = np.nan
+    spans = [(_ALL_MONTHS, range(1, 13), maps["mean"])]
+    spans += [(name, months, maps[name]) for name, months in seasons.items()]
+    for name, months, means in spans:
+        ends = [intervals.of_months(some, months, means) for some in (zones[:1], zones[1:]) if some]
+        table.loc[table.season == name, ["lower", "upper"]] = np.hstack(ends).T
+    return table
 
 
 @dataclass(frozen=True)

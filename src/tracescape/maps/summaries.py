@@ -52,6 +52,11 @@ def yearly_weights(times: Dates, counted: NDArray | None = None) -> tuple[NDArra
     return years, _evenly(member, np.ones(len(times), bool) if counted is None else counted)
 
 
+def month_weights(times: Dates, months: Sequence[int], counted: NDArray) -> NDArray:
+    """The `[1, period]` matrix that averages the `counted` periods in these months."""
+    return _evenly(np.isin(month_of(times), months)[None], counted)
+
+
 def _evenly(chosen: NDArray, counted: NDArray) -> NDArray:
     """Weights of the `chosen[mean, period]`. A mean without any counted period is blank."""
     used = chosen & counted
