@@ -36,6 +36,8 @@ demo:
   groundwater:
     models:
       tree_ensemble: {candidates: 2, trees: 60, select: true}
+      random_forest: {type: tree_ensemble, families: random_forest, candidates: 2, trees: 60}
+      extra_trees: {type: tree_ensemble, families: extra_trees, candidates: 2, trees: 60}
   river-loads:
     models: [auto, eann_cca, loadest, wrtds, wrtds_k]
     validation: {schemes: [thinning, random], folds: [3, 5], thinnings: 3}

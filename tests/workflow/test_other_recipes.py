@@ -107,11 +107,13 @@ def test_groundwater(tmp_path, subtests):
     zones = gpd.read_file(folder / "vulnerability/zones.gpkg")
     assert zones.area.sum() / 1e6 == pytest.approx(high_km2)
     exceeding = pd.read_csv(folder / "validation/predictions.csv").query(
-        "scheme == 'station' and observed >= 37.5"
+        "model == 'tree_ensemble' and scheme == 'station' and observed >= 37.5"
     )
     assert zones.share_of_exceeding_missed[0] == pytest.approx(np.mean(exceeding.predicted < 0.55))
     assert list(pd.read_csv(folder / "vulnerability/classes.csv").method.unique()) == [
         "tree_ensemble",
+        "random_forest",
+        "extra_trees",
         "drastic",
         "drastic_l",
     ]
