@@ -36,7 +36,7 @@ def observed_against_predicted(found: Findings) -> Figure:
             part.predicted,
             ".",
             color=BLUE,
-            markersize=2.5,
+            markersize=2.5 if len(part) > 300 else 6,
             markeredgewidth=0,
             rasterized=True,  # or a PDF holds every dot
             alpha=float(np.clip(1500 / len(part), 0.08, 0.8)),

@@ -271,11 +271,12 @@ class Findings:
         return next(iter(self.distances.query("describes_map == 1").index), None)
 
     def is_nearer_than_map(self, scheme: str) -> bool:
-        """Whether its held-out stations lie much nearer to training than the map's cells do."""
-        median = self.distances.median_km
-        return bool(
-            self.study.has_map and scheme in median and median["map"] > 1.5 * median[scheme]
-        )
+        """Whether its held-out stations lie much nearer to training than the map's cells do, be
+        it the typical cell or the remote tenth."""
+        km = self.distances[["median_km", "p90_km"]]
+        if not self.study.has_map or scheme not in km.index:
+            return False
+        return bool((km.loc["map"] > 1.5 * km.loc[scheme]).any())
 
     def area_mean(self, by_cell: NDArray) -> float:
         return float(whole_area(self.grid).mean(by_cell))

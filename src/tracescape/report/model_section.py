@@ -15,6 +15,7 @@ _DESCRIBED = {"power", "inner_power", "kriging_weight", "nugget_share", "anisotr
 _WORDS = {
     "mtry": "predictors tried at each split (mtry)",
     "node_size": "node size",
+    "learning_rate": "learning rate",
     "distance_power": "power of the distance",
     "averaged": "kinds of classifier that are averaged",
     "collinear": "predictors left out for repeating another",
@@ -30,7 +31,7 @@ _TABLES = {
     "members": "The members of `{}`.",
     "weights": "Each predictor's share in the splits of the members of `{}`.",
     "selection": "Backward selection in `{}`. Each step drops the least important predictor.",
-    "tuning": "The settings that `{}` tried, and their error.",
+    "tuning": "The settings that `{}` tried, and their error on the scale that it fits.",
     "lasso": "The slopes of the lasso in `{}`.",
     "periods": "What `{}` chose in each period.",
 }

@@ -30,8 +30,8 @@ def headline(found: Findings) -> list[str]:
     if found.map_scheme not in (None, "station") and found.is_nearer_than_map("station"):
         scheme = str(found.map_scheme)
         sentences.append(
-            "The map's cells lie farther from stations than stations do from each other. Under "
-            f"`{scheme}` folds, which come nearest to those distances, "
+            "Many of the map's cells lie farther from stations than stations do from each other. "
+            f"Under `{scheme}` folds, which come nearest to those distances, "
             f"{outcome.main_score(scheme)}."
         )
     sentences += outcome.conclusions()
@@ -72,8 +72,8 @@ def cautions(found: Findings) -> list[str]:
         notes += outcome.station_cautions()
     if scheme and found.is_nearer_than_map(scheme):
         note = (
-            "The map's cells lie farther from a station than the held-out stations did, so the "
-            "map's error is likely larger than the scores. The intervals widen with that distance."
+            "Many of the map's cells lie farther from a station than the held-out stations did, so "
+            "their error is likely larger than the scores. The intervals widen with that distance."
         )
         if "spatial" not in found.schemes:
             note += " Add `spatial` to the schemes to measure it."
