@@ -12,6 +12,7 @@ from browser import check_report
 from running import demo
 
 
+@pytest.mark.slow
 def test_us_sulfate(tmp_path, subtests):
     folder = demo(tmp_path, "us-sulfate")
     check_report(folder, subtests)

@@ -74,7 +74,7 @@ def residuals(found: Findings) -> Figure:
             years.year, bias, years.sd, fmt="o", color=BLUE, markersize=3, elinewidth=0.7
         )
         unit = found.unit if scale == "original" else f"{SCALE_NAMES[scale]} scale"
-        axes[1].set(xlabel="year", ylabel=titled("bias ± standard deviation", unit))
+        axes[1].set(xlabel="year", ylabel=titled("bias ± SD", unit))
         axes[1].xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 

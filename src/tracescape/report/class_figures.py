@@ -32,7 +32,9 @@ def class_map(found: Findings, breaks: Sequence[float]) -> Figure:
     study = found.study
     classes = read_classes(found, f"maps/{study.first_model}.classes.tif")
     figure, axes = map_figures.map_panels(found, 2 if map_figures.is_crowded(found) else 1)
-    _draw_classes(axes[0], found, classes, hatched=True)
+    _draw_classes(axes[0], found, classes)
+    if (found.share_applicable < 0.5).any():
+        map_figures.hatch(axes[0], found, "black")  # grey is lost on the lowest class
     if len(axes) > 1:
         map_figures.blank_map(axes[1], found)
     for panel in axes:
@@ -49,7 +51,7 @@ def index_maps(found: Findings, files: dict[str, str]) -> Figure:
     assert found.study.drastic
     figure, axes = map_figures.map_panels(found, len(files))
     for panel, (title, name) in zip(axes, files.items(), strict=True):
-        _draw_classes(panel, found, read_classes(found, name), hatched=False)
+        _draw_classes(panel, found, read_classes(found, name))
         has_dots = found.study.target.threshold is not None and not map_figures.is_crowded(found)
         dots = _draw_stations(panel, found) if has_dots else []
         panel.set_title(title)
@@ -58,9 +60,9 @@ def index_maps(found: Findings, files: dict[str, str]) -> Figure:
     return figure
 
 
-def _draw_classes(panel: Axes, found: Findings, classes: NDArray, hatched: bool) -> None:
+def _draw_classes(panel: Axes, found: Findings, classes: NDArray) -> None:
     values, norm = np.where(classes, classes, np.nan), BoundaryNorm(np.arange(6) + 0.5, 5)
-    map_figures.draw_map(panel, found, values, None, norm, _COLOURS, hatched)
+    map_figures.draw_map(panel, found, values, None, norm, _COLOURS, hatched=False)
 
 
 def _outline(panel: Axes, found: Findings, inside: NDArray) -> None:

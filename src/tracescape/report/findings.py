@@ -25,7 +25,7 @@ from tracescape.maps.cube import VALUES_AT_ONCE
 from tracescape.maps.summaries import Summary
 from tracescape.observations.record_cautions import detection_of
 from tracescape.observations.tally import Tally
-from tracescape.report.parts import plain_unit, read_result, shown, titled
+from tracescape.report.parts import listed, plain_unit, read_result, shown, titled
 from tracescape.study.study import Study
 
 
@@ -204,7 +204,7 @@ class Findings:
         if holdout.observations:
             return "an outside table of observations"
         if holdout.period:
-            return f"the period {' with '.join(map(span_label, holdout.period))}"
+            return f"the record of {listed(map(span_label, holdout.period))}"
         return "a set of stations"
 
     @property

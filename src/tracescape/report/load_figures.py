@@ -23,7 +23,7 @@ def hydrograph(
         samples.value,
         ".",
         color="black",
-        markersize=1 if len(samples) > 1500 else 2.5,
+        markersize=float(np.clip(50 / np.sqrt(len(samples)), 1, 5)),
         markeredgewidth=0,
         label="samples",
         rasterized=True,

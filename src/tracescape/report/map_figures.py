@@ -73,7 +73,7 @@ def draw_map(
     image = axes.imshow(raster, extent=extent, cmap=colours, norm=norm, interpolation="none")
     axes.contour(x, y, valid, [0.5], colors=GREY, linewidths=0.4)
     if hatched and (found.share_applicable < 0.5).any():
-        _hatch(axes, found)
+        hatch(axes, found)
     axes.add_collection(LineCollection(found.outlines, colors="#222222", linewidths=0.3, alpha=0.6))
     west, east, south, north = _extent(found)
     axes.set(xlim=(west, east), ylim=(south, north), aspect=aspect(found.grid))
@@ -109,11 +109,11 @@ def bordered(
     return x, y, raster
 
 
-def _hatch(axes: Axes, found: MappedArea) -> None:
+def hatch(axes: Axes, found: MappedArea, colour: str = "#8c8c8c") -> None:
     """Over the cells that are mostly outside the area of applicability."""
     x, y, outside = bordered(found.grid, found.share_applicable < 0.5, _MOST_HATCHED)
     hatching = axes.contourf(x, y, outside, [0.5, 1.5], colors="none", hatches=["//////"])
-    hatching.set(hatchcolor="#8c8c8c", hatch_linewidth=0.4)
+    hatching.set(hatchcolor=colour, hatch_linewidth=0.4)
 
 
 def bare(panel: Axes, title: str) -> None:

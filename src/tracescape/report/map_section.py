@@ -86,8 +86,8 @@ def _mean_caption(found: Findings, weighted: str) -> str:
         caption += f" Hatched cells lie outside the area of applicability{mostly}."
     if study.target.transform != "none":
         caption += (
-            " This and the later averages use `mean` of the map files, which is at least the "
-            "median in `prediction`."
+            " This and the later averages use `mean` of the map files, and not `prediction`, "
+            "which is a median."
         )
     return caption
 
@@ -95,6 +95,9 @@ def _mean_caption(found: Findings, weighted: str) -> str:
 def _add_hotspots(found: Findings, section: Section) -> None:
     ranked = found.table("hotspots")
     ranked = ranked[ranked.share_applicable >= 0.5]
+    if ranked.empty:
+        section.text("No hotspot lies in the area of applicability.")
+        return
     over_time = " over the study period" if found.study.time else ""
     hot = f"A cell is hot if its mean{over_time} is in the highest tenth of the study area"
     names = {

@@ -16,7 +16,8 @@ from tracescape.report.parts import SCALE_NAMES, Section, counted, percent
 
 FEW_STATIONS = 20
 _WEAK_R2 = 0.2
-_UNSEEN = {"station": "At a station", "given": "On a given fold"}
+_UNSEEN = {"station": "At stations", "given": "On given folds"}
+_IN_A_GROUP = "In whole groups of stations"
 _METRICS = "validation/metrics.csv"
 
 
@@ -76,7 +77,7 @@ class ValuesReport(OutcomeReport):
             return
         if not (scheme := found.leading_scheme):
             return
-        where = _UNSEEN.get(scheme, "In a group of stations")
+        where = _UNSEEN.get(scheme, _IN_A_GROUP)
         yield (
             f"{where} that the model `{study.first_model}` has not seen, "
             f"{self.main_score(scheme)} on average, and R² is {self._r2(scheme)}."
@@ -136,7 +137,10 @@ class ValuesReport(OutcomeReport):
             "of predicted against observed, and CCC is Lin's concordance; both are 1 at best."
         )
         if self._scale_name:
-            caption += f" Rows on the {self._scale_name} scale have no unit."
+            caption += (
+                f" Rows on the {self._scale_name} scale have no unit. The prediction is a median, "
+                "so on the original scale it tends to lie below the mean of the observations."
+            )
         if "plausible" in found.predictions:
             caption += " A non-detect is scored as a plausible value below its limit."
         if study.at_stations and study.has_map:
@@ -198,7 +202,7 @@ class ExceedanceReport(OutcomeReport):
         share = percent(self.outcome.of(found.observations.value).mean())
         yield f"Of the values, {share} reach that threshold."
         if scheme := found.leading_scheme:
-            where = "On given folds" if scheme == "given" else "At stations"
+            where = _UNSEEN.get(scheme, _IN_A_GROUP)
             yield (
                 f"{where} that the model `{found.study.first_model}` has not seen, "
                 f"{self.main_score(scheme)}, where 0.5 is chance and 1 is perfect."

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tracescape.report.findings import Findings
-from tracescape.report.parts import Section, aligned, season_title
+from tracescape.report.parts import Section, aligned, season_title, together
 from tracescape.report.style import BLUE, panels
 
 _MOST_PANELS = 6  # where the study does not choose
@@ -48,19 +48,31 @@ def add_seasons(found: Findings, section: Section) -> None:
         return
     means = found.table("regional_seasons")
     names = list(dict.fromkeys([means.region.iloc[0], *found.shown_regions()]))
-    table = pd.DataFrame({"region": names})
+    intervals, spreads = pd.DataFrame({"region": names}), pd.DataFrame({"region": names})
     for season, rows in means.groupby("season", sort=False):
         rows = rows.drop_duplicates("region").set_index("region").loc[names]
         title = " / ".join(map(season_title, season.split("/")))
-        table[title] = _with_spread(rows["mean"], rows.area_sd)
+        intervals[title] = _with_interval(rows)
+        if rows.area_sd.notna().any():
+            spreads[title] = _with_spread(rows["mean"], rows.area_sd)
     ratio = " The last column is the ratio of two of these means." if study.ratio else ""
     section.table(
-        table,
+        intervals,
         f"{found.titled('Means by season')} over the study period, for "
-        f"{found.shown_regions_in_words()}. After ± comes the standard deviation from place to "
-        f"place, which is not an error.{ratio}",
+        f"{found.shown_regions_in_words()}, with 90% intervals.{ratio}",
         file="regional_seasons.csv",
     )
+    section.table(
+        spreads,
+        "The same means ± the standard deviation from place to place, which is not an error.",
+        folded=True,
+        file="regional_seasons.csv",
+    )
+
+
+def _with_interval(rows: pd.DataFrame) -> list[str]:
+    figures = (together(*row) for row in rows[["mean", "lower", "upper"]].to_numpy())
+    return [f"{mean} ({lower} to {upper})" if lower else mean for mean, lower, upper in figures]
 
 
 def _with_spread(means: pd.Series, sds: pd.Series) -> list[str]:

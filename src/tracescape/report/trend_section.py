@@ -56,7 +56,7 @@ def trend_findings(found: Findings) -> list[str]:
         rising = found.area_mean(fields["significant"] * (fields["slope"] > 0))
         falling = found.area_mean(fields["significant"] * (fields["slope"] < 0))
         (most, how), (rest, other) = sorted([(rising, "rises"), (falling, "falls")], reverse=True)
-        found_in_words = "no cell has a significant trend"
+        found_in_words = f"no cell has a significant trend{_unless_in_means(found, span)}"
         if most:
             found_in_words = (
                 f"{subject} {how} significantly on {percent(most)} of the area, and {other} "
@@ -64,6 +64,18 @@ def trend_findings(found: Findings) -> list[str]:
             )
         sentences.append(f"Over {span_label(span)}, {found_in_words}.")
     return sentences
+
+
+def _unless_in_means(found: Findings, span: Span) -> str:
+    """A mean over many cells can show what no single cell does."""
+    table = found.table("regional_trends")
+    clear = table[(table.period == span_label(span)) & table.significant.astype(bool)]
+    if clear.empty:
+        return ""
+    if found.study.regions:
+        return f" by itself, but the mean has one in {counted(len(clear), 'region')}"
+    how = "rises" if clear.slope.iloc[0] > 0 else "falls"
+    return f" by itself, but the mean of the whole area {how} significantly"
 
 
 def _fields_by_span(found: Findings) -> dict[Span, dict[str, NDArray]]:
