@@ -45,3 +45,8 @@ def test_noise_is_coarsened_to_the_budget_and_stations_keep_their_cells(calm_per
 def test_a_level_is_the_value_with_the_digits_that_hold(values, digits, texts):
     levels, (codes,) = as_levels([np.array([*values, np.nan, np.inf])], digits)
     assert [["", *levels][code] for code in codes] == [*texts, "", ""]
+
+
+def test_even_steps_are_the_same_near_zero():
+    levels, _ = as_levels([np.array([-12.34, -0.004, 0.26])], 2, evenly=True)
+    assert levels == ["-12.3", "0.0", "0.3"]

@@ -70,7 +70,7 @@ def made(tmp_path_factory):
     )
     part = viewer(found, 50_000)
     assert "coarsened" in part["caption"]
-    assert "2 significant digits" in part["caption"]
+    assert "about 2 digits" in part["caption"]
     page = render_page("Rivers", ["A long opening."] * 20, [], [Section("Map", [part])])
     (folder / "report.html").write_text(page, encoding="utf-8")
     return SimpleNamespace(report=folder / "report.html", maps=maps)

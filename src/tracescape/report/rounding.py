@@ -20,8 +20,11 @@ class Rounding:
     most_decimals: int
 
     @classmethod
-    def of(cls, fields: list[NDArray], digits: int) -> Self:
-        """With two digits, the range has 50 to 500 steps or more, and with three ten times that."""
+    def of(cls, fields: list[NDArray], digits: int, evenly: bool) -> Self:
+        """Two digits part the range into 50 to 500 steps, and three into ten times that.
+
+        Small values get finer steps, unless they are rounded `evenly`.
+        """
         values = np.concatenate([field[np.isfinite(field)] for field in fields])
         sizes = np.abs(values[values != 0])
         if not sizes.size:
@@ -30,7 +33,7 @@ class Rounding:
         least = digits - 1 - int(_exponent(spread / 5))
         typical = np.median(sizes[:: 1 + sizes.size // 100_000])
         most = digits - 1 - int(_exponent(typical)) + _DECADES_BELOW_TYPICAL
-        return cls(digits, least, max(least, most))
+        return cls(digits, least, least if evenly else max(least, most))
 
     def decimals(self, values: ArrayLike) -> NDArray:
         return (self.digits - 1 - _exponent(values)).clip(self.least_decimals, self.most_decimals)
@@ -41,20 +44,22 @@ class Rounding:
         return np.rint(known * scale) / scale
 
     def text(self, level: float) -> str:
-        if level == 0:
+        if level == 0 and self.least_decimals < self.most_decimals:
             return "0"
         decimals = int(self.decimals(level))
-        if decimals > _MOST_PLAIN_DECIMALS:
+        if level and decimals > _MOST_PLAIN_DECIMALS:
             return f"{level:.{decimals + int(_exponent(level))}e}"
-        return f"{level:,.{max(decimals, 0)}f}"
+        return f"{level:z,.{max(decimals, 0)}f}"
 
 
-def as_levels(fields: list[NDArray], digits: int) -> tuple[list[str], list[NDArray[np.int32]]]:
+def as_levels(
+    fields: list[NDArray], digits: int, evenly: bool = False
+) -> tuple[list[str], list[NDArray[np.int32]]]:
     """The rounded values that occur, in order and as text, and each field as numbers of them.
 
     Those count from 1, and a missing value is 0.
     """
-    rounding = Rounding.of(fields, digits)
+    rounding = Rounding.of(fields, digits, evenly)
     found = [pd.factorize(rounding.rounded(field).ravel()) for field in fields]
     levels = np.unique(np.concatenate([own for _, own in found]))
     codes = [

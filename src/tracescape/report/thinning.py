@@ -99,9 +99,10 @@ def _read(variables: Variables, cells: NDArray, periods: int) -> dict[str, NDArr
 
 def _pack(values: dict[str, NDArray], cells: NDArray, digits: int) -> dict[str, Any]:
     bounds = [name for name in _INTERVAL if name in values]
-    levels, (prediction, *of_bounds) = as_levels(
-        [values[name] for name in ("prediction", *bounds)], digits
-    )
+    on_one_scale = [values[name] for name in ("prediction", *bounds)]
+    # Where values can be negative, those near zero are no more exact than the others.
+    is_signed = any((field < 0).any() for field in on_one_scale)
+    levels, (prediction, *of_bounds) = as_levels(on_one_scale, digits, evenly=is_signed)
     fields = {"prediction": _field(prediction, levels=pack_words(levels))}
     for name, codes in zip(bounds, of_bounds, strict=True):
         # An interval follows its prediction, so only the distance between them is news.
@@ -109,7 +110,7 @@ def _pack(values: dict[str, NDArray], cells: NDArray, digits: int) -> dict[str, 
     for name, field in values.items():
         if name not in fields:
             # A trend costs little beside a series, and dissimilarity needs little detail.
-            levels, (codes,) = as_levels([field], COARSE if name == "dissimilarity" else FINE)
+            levels, (codes,) = as_levels([field], digits - 1 if name == "dissimilarity" else FINE)
             fields[name] = _field(codes, levels=pack_words(levels))
     return {"cells": pack_integers(cells), "fields": fields}
 

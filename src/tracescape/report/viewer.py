@@ -122,7 +122,7 @@ def _caption(found: Findings, thinned: Thinned) -> str:
             "shows the cell nearest its middle."
         )
     sentences.append(
-        f"Values are rounded to {thinned.digits} significant digits or more, and "
+        f"Values are rounded to about {thinned.digits} digits, and each digit that is shown holds. "
         f"`maps/{model}.nc` has them in full."
     )
     return " ".join(sentences)
