@@ -96,6 +96,7 @@ def _breakdown(found: Findings, section: Section) -> None:
             table["group"] = table.group.map(season_title)
         elif by == "annual means":
             table, what = table.drop(columns="group"), "for the stations' annual means"
+            what += ", in years with values for at least three quarters of the periods"
         if len(largest) < len(part):
             what += f", for the {len(largest)} of {len(part):,} that have the most values"
         section.table(

@@ -150,7 +150,7 @@ def station_means(found: Findings) -> pd.DataFrame:
 
 
 def dot_size(found: Findings) -> float:
-    return float(np.clip(2000 / len(found.stations), 2, 12))
+    return float(np.clip(4000 / len(found.stations), 2, 14))
 
 
 def blank_map(panel: Axes, found: Findings) -> None:

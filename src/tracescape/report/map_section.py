@@ -50,7 +50,7 @@ def maps(found: Findings) -> Section:
             for year, values in zip(summary.years, summary.annual, strict=True)
             if year in titles
         }
-        some = f", for one year in {stride}" if stride > 1 else ""
+        some = f", at steps of {stride} years" if stride > 1 else ""
         section.figure(map_figures.target_maps(found, annual), f"Annual means{weighted}{some}.")
     if (spans := study.change_spans) and not found.repeats_yearly:
         section.figure(

@@ -6,7 +6,7 @@ from tracescape.core.steps import STEPS
 from tracescape.maps.matching import FAR_METRES
 from tracescape.report.findings import Findings
 from tracescape.report.outcomes import FEW_STATIONS, outcome_report
-from tracescape.report.parts import counted, listed, percent
+from tracescape.report.parts import counted, listed, percent, shown
 from tracescape.report.trend_section import trend_findings
 
 
@@ -71,9 +71,11 @@ def cautions(found: Findings) -> list[str]:
     else:
         notes += outcome.station_cautions()
     if scheme and found.is_nearer_than_map(scheme):
+        of_map, of_held_out = map(shown, found.distances.p90_km[["map", scheme]])
         note = (
-            "Many of the map's cells lie farther from a station than the held-out stations did, so "
-            "their error is likely larger than the scores. The intervals widen with that distance."
+            f"A tenth of the map's cells lie over {of_map} km from a station, while nine in ten "
+            f"held-out stations lay within {of_held_out} km of one. Far from stations, the error "
+            "is likely larger than the scores, and the intervals are wider."
         )
         if "spatial" not in found.schemes:
             note += " Add `spatial` to the schemes to measure it."
