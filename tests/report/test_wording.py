@@ -7,7 +7,7 @@ import pytest
 from tracescape.models.kriging import Kriging
 from tracescape.report.baseline import what_is_added
 from tracescape.report.model_section import models
-from tracescape.report.parts import Section, aligned, percent, position
+from tracescape.report.parts import Section, aligned, percent, position, together
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,9 @@ def test_the_variogram_is_a_figure_and_no_table():
 def test_only_all_is_100_percent_and_only_none_is_0():
     shares = (0, 0.001, 0.5, 0.999, 1)
     assert list(map(percent, shares)) == ["0%", "under 1%", "50%", "over 99%", "100%"]
+
+
+def test_a_narrow_interval_gets_the_digits_that_show_it():
+    assert together(0.617, 0.576, 0.66) == ["0.617", "0.576", "0.660"]
+    assert together(109.12, 108.97, 109.31) == ["109.1", "109.0", "109.3"]
+    assert together(np.nan, np.nan, np.nan) == ["", "", ""]

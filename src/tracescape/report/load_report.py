@@ -11,11 +11,12 @@ from tracescape.report.load_correlations import add_annual_correlations
 from tracescape.report.load_errors import NO_VALIDATION, annual_errors, errors
 from tracescape.report.load_findings import MOST_NAMED, LoadFindings, rivers_in_words
 from tracescape.report.load_methods import load_methods, load_models
-from tracescape.report.load_trends import changes, trends
-from tracescape.report.load_years import latest_loads, loads
+from tracescape.report.load_trends import change_findings, changes, trends
+from tracescape.report.load_years import largest_load, latest_loads, loads
 from tracescape.report.page import render_page
 from tracescape.report.parts import Section, counted, listed
 
+_MOST_CHANGES_IN_FULL = 2  # in the opening
 _MOST_FLUX_BIAS = 15  # percent
 
 
@@ -40,10 +41,11 @@ def _headline(found: LoadFindings) -> list[str]:
         f"{years.sampled_days.sum():,} sampled days.",
         *annual_errors(found),
     ]
-    for by_river in (latest_loads(found), found.change_sentences):
-        if len(by_river) <= MOST_NAMED:
-            sentences += by_river
-    return sentences
+    by_river, in_full = latest_loads(found), found.change_sentences
+    sentences += by_river if 0 < len(by_river) <= MOST_NAMED else [largest_load(found)]
+    return sentences + (
+        in_full if len(in_full) <= _MOST_CHANGES_IN_FULL else change_findings(found)
+    )
 
 
 def _cautions(found: LoadFindings) -> list[str]:

@@ -18,9 +18,7 @@ def changes(found: LoadFindings) -> Section:
             "two whole water years."
         )
         return section
-    rows = found.changes[found.changes.model == found.normalising_model]
-    by_period = rows[rows.quantity == "load_kg"].groupby("period", sort=False)
-    section.finding(*(_verdicts(str(period), part) for period, part in by_period))
+    section.finding(*change_findings(found))
     section.text(
         "A wet year carries more than a dry one, whatever is done on the land. Flow-normalised "
         "values are what each year would have had under the whole record's flows.",
@@ -39,6 +37,13 @@ def changes(found: LoadFindings) -> Section:
         file="loads/changes.csv",
     )
     return section
+
+
+def change_findings(found: LoadFindings) -> list[str]:
+    """A sentence on all rivers for each period."""
+    rows = found.changes[found.changes.model == found.normalising_model]
+    by_period = rows[rows.quantity == "load_kg"].groupby("period", sort=False)
+    return [_verdicts(str(period), part) for period, part in by_period]
 
 
 def _verdicts(period: str, rows: pd.DataFrame) -> str:

@@ -11,8 +11,11 @@ _FILE = "loads/annual.csv"
 
 def loads(found: LoadFindings) -> Section:
     section, model, unit = Section("Loads"), found.study.first_model, found.study.target.unit
-    section.finding(_mean_loads(found))
-    section.text(found.water_year_in_words)
+    section.finding(largest_load(found))
+    section.text(
+        found.water_year_in_words,
+        "The intervals leave out any lasting error of the gauge or the laboratory.",
+    )
     _add_means(found, section)
     daily, samples = found.table("loads/daily", "date"), found.table("observations", "time")
     for river, days in daily[daily.model == model].groupby("river", sort=False):
@@ -40,7 +43,7 @@ def latest_loads(found: LoadFindings) -> list[str]:
     return sentences
 
 
-def _mean_loads(found: LoadFindings) -> str:
+def largest_load(found: LoadFindings) -> str:
     complete = found.years[found.years.complete]
     if complete.empty:
         return "No water year has a flow on every day, so none has an annual load."

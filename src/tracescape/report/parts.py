@@ -156,8 +156,13 @@ def aligned(column: pd.Series) -> list[str]:
 
 
 def together(*values: float) -> list[str]:
-    """An estimate and its bounds, with one count of decimals."""
-    return aligned(pd.Series(values, dtype=float))
+    """An estimate and its bounds, with one count of decimals. A narrow interval gets more."""
+    texts = aligned(pd.Series(values, dtype=float))
+    width = max(values) - min(values)
+    if len(set(texts)) > 1 or not width > 1e-5 * abs(values[0]):
+        return texts
+    decimals = max(-int(np.floor(np.log10(width))), 0)
+    return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values]
 
 
 def position(lat: float, lon: float) -> str:
