@@ -60,6 +60,7 @@ def test_isoscape(tmp_path, subtests):
     assert average.mae["rfsp", "holdout"] == pytest.approx(by_station.mean(), rel=1e-4)
 
     origin = tmp_path / "isoscape-origin/origin"
+    check_report(origin.parent, subtests)
     birds = pd.read_csv(data / "feathers_truth.csv").set_index("sample").to_xarray()
     regions = xr.load_dataset(origin / "posterior.nc").region_90.sel(sample=birds["sample"])
     assert regions.sel(lat=birds.lat, lon=birds.lon, method="nearest").sum() >= 9  # of 12
