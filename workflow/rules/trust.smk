@@ -11,6 +11,7 @@ rule draw_folds:
         drawn="{study}/work/folds/{scheme}.joblib",
     log:
         "{study}/work/logs/draw_folds/{scheme}.log",
+    priority: 4
     conda:
         "../../envs/geo.yaml"
     threads: 1

@@ -85,7 +85,7 @@ rule validate_model:
         predictions="{study}/work/validation/{model}/{scheme}-{repeat}.parquet",
     log:
         "{study}/work/logs/validate_model/{model}/{scheme}-{repeat}.log",
-    priority: 2
+    priority: lambda w: 4 if RUN.studies[w.study].validation.checks_intervals(w.scheme) else 2
     conda:
         "../../envs/models.yaml"
     threads: threads_to_fit

@@ -55,8 +55,9 @@ def merge(
     `quantity`, values that are wildly unlike the others are flagged.
     """
     stations, station_of = identify_stations([reading.places for reading in readings])
+    networks = [source.label for source in sources]
     stations = stations.assign(
-        cell=locate(stations), other_names="", network=[sources[i].label for i in stations.source]
+        cell=locate(stations), other_names="", network=[networks[i] for i in stations.source]
     )
     if stations.cell.ge(0).mean() < 0.5:
         check_not_swapped(stations, locate)

@@ -56,7 +56,8 @@ def _maximise_each(moments: Floats, detected: Floats, limits: Floats, weights: F
     for k in range(len(moments)):
         for i in range(moments.shape[1]):
             moments[k, i, i] += RIDGE * detected[k]
-        theta[k] = _maximise(moments[k], detected[k], limits, weights[k])
+        for i, found in enumerate(_maximise(moments[k], detected[k], limits, weights[k])):
+            theta[k, i] = found
     return theta
 
 

@@ -139,7 +139,8 @@ def fit_surface(settings: WrtdsSettings, record: Record) -> Surface:
 def _supported_nodes(nodes: Floats, moments: Floats, reach: Floats) -> Floats:
     moved = np.empty_like(nodes)
     for n in range(len(nodes)):
-        moved[n] = supported(nodes[n : n + 1], moments[n], reach)[0]
+        for i, term in enumerate(supported(nodes[n : n + 1], moments[n], reach)[0]):
+            moved[n, i] = term
     return moved
 
 
@@ -163,7 +164,7 @@ def _weights(
     """Weights (level × sample) over the run of samples that have any, and where that run starts."""
     apart = np.abs(time - year)
     season = np.abs(apart - np.rint(apart))
-    windows = np.empty((len(levels), 3))
+    windows, widest = np.empty((len(levels), 3)), 0.0
     for k, level in enumerate(levels):
         in_time, in_flow, in_season = widths
         while True:
@@ -175,13 +176,14 @@ def _weights(
                 break
             in_time, in_flow = in_time * WIDENING, in_flow * WIDENING
             in_season = max(in_season, min(in_season * WIDENING, 0.5))
-        windows[k] = in_time, in_flow, in_season
+        windows[k, 0], windows[k, 1], windows[k, 2] = in_time, in_flow, in_season
+        widest = max(widest, in_time)
 
-    first, last = _within(time, year, windows[:, 0].max())
+    first, last = _within(time, year, widest)
     apart, season, flow = apart[first:last], season[first:last], flow[first:last]
     weights = np.empty((len(levels), last - first))
     for k, level in enumerate(levels):
-        per_year, per_flow, per_season = 1 / windows[k]
+        per_year, per_flow, per_season = 1 / windows[k, 0], 1 / windows[k, 1], 1 / windows[k, 2]
         for n in range(last - first):
             weights[k, n] = (
                 _tricube(apart[n] * per_year)
