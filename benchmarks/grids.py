@@ -18,7 +18,8 @@ from tracescape.core.time import Time
 from tracescape.grids.area import study_grid
 from tracescape.grids.impute import impute_nearby
 from tracescape.grids.predictors import prepare_layer
-from tracescape.grids.rivers.directions import Directions, upstream_first
+from tracescape.grids.rivers.directions import Directions
+from tracescape.grids.rivers.flow_links import upstream_first
 from tracescape.grids.rivers.upscale import build_network
 from tracescape.grids.settings import GridSettings, Imputation, Predictor
 

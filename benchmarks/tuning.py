@@ -13,7 +13,7 @@ TREES, MTRY = [200, 500, 1000], [2, 4, 6, 8]
 
 def run(quick):
     """The peer's time is in proportion to its trees, so it grows a tenth of them."""
-    random, rows = np.random.default_rng(0), 100 if quick else 1000
+    random, rows = np.random.default_rng(0), 300 if quick else 3000
     x = random.normal(size=(rows, 17)).astype(np.float32)
     y = np.tanh(x[:, :5]).sum(axis=1) + random.normal(0, 0.5, rows)
     site, time = np.arange(rows), np.full(rows, "NaT", "datetime64[D]")

@@ -14,7 +14,7 @@ SETTINGS = WrtdsSettings(type="wrtds")
 
 
 def run(quick: bool) -> list[Result]:
-    return [compare(river(), 60 if quick else 600)]
+    return [compare(river(), 60 if quick else 300)]
 
 
 def river(years=32, samples=600):
@@ -33,7 +33,11 @@ def river(years=32, samples=600):
 def compare(record, sample):
     surface = wrtds.fit_surface(SETTINGS, record)  # also compiles, or loads the cache
     our_seconds, _ = timed(lambda: wrtds.estimate(SETTINGS, record, 0))
-    nodes = np.random.default_rng(0).choice(surface.mean.size, sample, replace=False)
+    # At usual flows, since only ours holds its surface where no sample supports it.
+    low, high = np.quantile(np.log(record.flow), [0.25, 0.75])
+    is_usual = (low < surface.log_flows) & (surface.log_flows < high)
+    usual = np.flatnonzero(np.broadcast_to(is_usual, surface.mean.shape))
+    nodes = np.random.default_rng(0).choice(usual, sample, replace=False)
     step, level = np.unravel_index(nodes, surface.mean.shape)
     peer = Peer(record)
     places = list(zip(surface.years[step], surface.log_flows[level], strict=True))
