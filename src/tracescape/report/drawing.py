@@ -5,6 +5,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 
 from tracescape.report.parts import Section, figures_of
@@ -48,6 +49,9 @@ def _as_files(figure: Figure) -> dict[str, Any]:
     figure.set_layout_engine(None)
     box = figure.get_tightbbox().padded(0.1)
     figure.savefig(png, format="png", dpi=_PAGE_DPI, bbox_inches=box, metadata={"Software": None})
+    # As a picture, each colour bar would take and keep a canvas of the whole figure.
+    for colours in figure.findobj(QuadMesh):
+        colours.set(rasterized=False, edgecolor="face", linewidth=0.3)
     undated = {"CreationDate": None}
     figure.savefig(pdf, format="pdf", dpi=_PAPER_DPI, bbox_inches=box, metadata=undated)
     return {"png": png.getvalue(), "pdf": pdf.getvalue(), "width": min(box.width / WIDTH, 1)}
