@@ -16,6 +16,7 @@ from tracescape.pipeline import housekeeping, provenance
 from tracescape.pipeline.closing import closing_lines
 from tracescape.pipeline.figures import CAPTIONS
 from tracescape.pipeline.forked_jobs import fork_local_jobs
+from tracescape.pipeline.input_checksums import remember_input_checksums
 from tracescape.pipeline.inputs import named_files
 from tracescape.pipeline.ownership import require_ours
 from tracescape.pipeline.results_folder import ResultsFolder
@@ -73,6 +74,7 @@ class Lifecycle:
         self._started = True
         if not self._is_module:  # a host's own scripts may do their work on import
             fork_local_jobs()
+            remember_input_checksums(self.run.digests)
         for folder in self._claimed.values():
             provenance.withdraw(folder.path)
 
