@@ -1,6 +1,7 @@
 """Permutation importance: how much the squared error grows when a predictor, or a group, is
 shuffled."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,6 +23,7 @@ from tracescape.models.trees.random_forest import RandomForest
 from tracescape.models.wrappers import TransformedTarget
 
 _FOLDS, _SHUFFLES = 5, 3
+_ENOUGH_ROWS = 30_000  # shuffled in all, beyond which another shuffle adds little
 Groups = Mapping[str, Sequence[str]]
 # Some rows that a model has not seen, and its errors on any version of them.
 Trial = tuple[Samples, Callable[[Samples], NDArray]]
@@ -34,6 +36,7 @@ def at_held_out_stations(
     forward = Transform.fit(scale, samples.y, samples.is_amount).forward
     # Each period's own model is already another trial.
     shuffles = 1 if isinstance(model, YearByYear) else _SHUFFLES
+    shuffles = min(shuffles, math.ceil(_ENOUGH_ROWS / len(samples)))
 
     def errors(fitted: Model, rows: Samples) -> NDArray:
         return forward(rows.y) - forward(fitted.predict(rows))
