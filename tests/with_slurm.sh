@@ -45,7 +45,7 @@ SelectTypeParameters=CR_CPU_Memory
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 MinJobAge=3600
-NodeName=node CPUs=1 RealMemory=16000
+NodeName=node CPUs=4 RealMemory=16000
 PartitionName=main Nodes=node Default=YES State=UP
 END
 

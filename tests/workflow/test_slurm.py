@@ -19,7 +19,7 @@ WITH_SLURM = Path(__file__).parents[1] / "with_slurm.sh"
 SESSION = """
 first_fit() { squeue --noheader --format '%i %k' | awk '/rule_fit_model/ {print $1; exit}'; }
 (until id=$(first_fit) && [ -n "$id" ]; do sleep 0.5; done; scancel --signal KILL --full "$id" ||
-scancel "$id") & "$@" >&2 && squeue --noheader --states all --sort i --format '%k %T %m %l'
+scancel "$id") & "$@" >&2 && squeue --noheader --states all --sort i --format '%k %T %m %l %C'
 """
 
 
@@ -34,4 +34,5 @@ def test_a_cluster_gives_the_same_results_and_a_retry_gets_more(tmp_path, plain)
     assert (first[0] != "COMPLETED", second[0]) == (True, "COMPLETED")
     assert [int(asked) for asked in second[1:]] == [2 * int(asked) for asked in first[1:]]
     assert "rule_predict_block" in listed
+    assert re.search(r"(?m)^rule_write_report.* 4$", listed)  # cores, whatever this machine has
     assert not re.search("derive_predictor|describe_model|summarise_regions", listed)

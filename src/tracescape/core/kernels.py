@@ -16,9 +16,10 @@ from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel(**options: Any) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
     """A function that Python calls. It is compiled on first use and kept on disk. Of several
     processes that need it at once, one compiles it and the others wait for that."""
 

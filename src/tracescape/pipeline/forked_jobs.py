@@ -66,4 +66,4 @@ def fork_local_jobs() -> None:
         if code := server.run(job.path.get_filename(), fname, environment):
             raise subprocess.CalledProcessError(code, f"{sys.executable} {fname}")
 
-    PythonScript.execute_script = execute_script  # type: ignore[method-assign, assignment]
+    PythonScript.execute_script = execute_script

@@ -24,4 +24,4 @@ def remember_input_checksums(digests: DigestCache) -> None:
             return f"sha256:{digests.of(Path(file.file).absolute())}"
         return await read_anew(file, threshold, force, algorithm)
 
-    _IOFile.checksum = checksum  # type: ignore[method-assign, assignment]
+    _IOFile.checksum = checksum
