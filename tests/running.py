@@ -1,5 +1,6 @@
 """Running the workflow as users do."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -79,9 +80,12 @@ def run(study, results, *more, cores=1):
 
 
 def published(folder):
-    """The bytes of every result."""
+    """The bytes of every result, without the manifest's way from this folder to the study file."""
     files = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
-    return {str(file): (folder / file).read_bytes() for file in files if file.parts[0] != "work"}
+    found = {str(file): (folder / file).read_bytes() for file in files if file.parts[0] != "work"}
+    if "manifest.json" in found:
+        found["manifest.json"] = re.sub(rb'"study_file_from_here".*', b"", found["manifest.json"])
+    return found
 
 
 def demo(results, recipe):
