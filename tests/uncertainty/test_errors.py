@@ -7,6 +7,7 @@ import pytest
 from tracescape import AutoClassifier, AutoRegressor
 from tracescape.core.transform import Transform
 from tracescape.uncertainty.calibration import Calibration
+from tracescape.uncertainty.probability import drawn_chance
 
 
 def wells(count, seed=0):
@@ -62,6 +63,14 @@ def test_the_doubt_in_a_share_is_its_binomial_error_beyond_that_of_the_mean():
     of_share = np.sqrt((share * (1 - share) - density**2) / 4000)
     found = calibration.doubt_in_chances(1.0) * share * (1 - share)
     assert found == pytest.approx(of_share, rel=0.1)
+
+
+@pytest.mark.parametrize("chance", [0.1, 0.5, 0.8])
+def test_drawn_probabilities_have_their_chance_as_their_mean(chance):
+    normal = np.random.default_rng(0).normal(size=100_000)
+    drawn = drawn_chance(np.array([chance]), np.array([0.5]), normal)
+    assert drawn.mean() == pytest.approx(chance, abs=0.003)
+    assert drawn.std() == pytest.approx(0.5 * np.sqrt(chance * (1 - chance)), rel=0.1)
 
 
 def test_a_probability_is_less_sure_far_from_stations():

@@ -23,7 +23,7 @@ from tracescape.maps.zone_samples import ZoneSample
 from tracescape.uncertainty.calibration import ENDS, Calibration
 from tracescape.uncertainty.draws import ErrorDraws
 from tracescape.uncertainty.errors import ErrorModel, ErrorSizes
-from tracescape.uncertainty.probability import ProbabilityCalibration, wilson
+from tracescape.uncertainty.probability import ProbabilityCalibration, chance_bound
 
 # A number is a limit, and stands for the share at or above it.
 Figure = str | float
@@ -126,7 +126,7 @@ class _DrawnYear:
         if isinstance(calibration, ProbabilityCalibration):
             missed = weights @ (_sd_of_class(means)[:, None] * self.errors)
             sd = missed.std(axis=1) / _sd_of_class(estimate)
-            return np.array([wilson(estimate, sd * ndtri(end)) for end in ENDS])
+            return np.array([chance_bound(estimate, sd, ndtri(end)) for end in ENDS])
         if calibration.transform.power is None:
             missed = weights @ (calibration.size(means)[:, None] * self.errors)
             sd = missed.std(axis=1) / calibration.size(estimate)

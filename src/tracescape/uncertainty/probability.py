@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, logit, ndtr, ndtri
 
 from tracescape.uncertainty.calibration import LEVEL, Field
 from tracescape.uncertainty.platt import platt_line
 
 _SCORES = np.linspace(-0.2, 1.2, 281)  # regression models stray beyond 0 and 1
 _LEAST_VARIANCE = 0.02  # of a yes or no, so that one surprise does not rule the errors
+_LEAST_CHANCE = 1e-6
+_LEAST_LUCK = 0.05  # the share of a yes or no's variance that no probability can settle
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,7 @@ class ProbabilityCalibration:
 
     def drawn(self, predicted: NDArray, sd: NDArray, normal: NDArray) -> NDArray:
         """A probability for each standard `normal` number."""
-        whole_sd = np.sqrt(sd**2 + self.own_variance(predicted))
-        return wilson(self.prediction(predicted), normal * whole_sd)
+        return drawn_chance(self.prediction(predicted), self._whole_sd(predicted, sd), normal)
 
     def own_variance(self, predicted: NDArray) -> NDArray:
         """Of the calibration itself."""
@@ -68,16 +69,32 @@ class ProbabilityCalibration:
     def values(
         self, predicted: NDArray, field: Field, sd: NDArray, level: float = LEVEL
     ) -> NDArray:
-        side = -1 if field == "lower" else 1
-        return self.drawn(predicted, sd, side * ndtri(0.5 + level / 2))
+        normal = float(ndtri(0.5 - level / 2 if field == "lower" else 0.5 + level / 2))
+        return chance_bound(self.prediction(predicted), self._whole_sd(predicted, sd), normal)
+
+    def _whole_sd(self, predicted: NDArray, sd: NDArray) -> NDArray:
+        return np.sqrt(sd**2 + self.own_variance(predicted))
 
 
-def wilson(chance: NDArray, error: NDArray) -> NDArray:
-    """The probability from which `chance` lies `error` standard deviations of one yes or no away.
-    These are the ends of Wilson's (1927) interval."""
+def drawn_chance(chance: NDArray, sd: NDArray, normal: NDArray | float) -> NDArray:
+    """A true probability for each standard `normal` number. Their probits are normal, their mean is
+    the `chance`, and they scatter by about `sd` standard deviations of one yes or no."""
+    chance = chance.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+    probit = ndtri(chance)
+    variance = sd**2 / np.maximum(1 - sd**2, _LEAST_LUCK)
+    variance = variance * chance * (1 - chance) * 2 * np.pi * np.exp(probit**2)
+    return ndtr(probit * np.sqrt(1 + variance) + normal * np.sqrt(variance))
+
+
+def chance_bound(chance: NDArray, sd: NDArray, normal: float) -> NDArray:
+    """The quantile of `drawn_chance`, or the end of Wilson's (1927) interval if that lies further
+    out. Far from stations a small chance may itself be wrong, which only Wilson's allows for."""
+    error = normal * sd
     half = error * np.sqrt(chance * (1 - chance) + error**2 / 4)
-    moved = (chance + error**2 / 2 + half) / (1 + error**2)
-    return np.where(error < 0, moved.clip(0, chance), moved.clip(chance, 1))  # against rounding
+    of_wilson = (chance + error**2 / 2 + half) / (1 + error**2)
+    outermost = np.minimum if normal < 0 else np.maximum
+    bound = outermost(of_wilson, drawn_chance(chance, sd, normal))
+    return outermost(bound, chance).clip(0, 1)
 
 
 def _odds(scores: NDArray) -> NDArray:
