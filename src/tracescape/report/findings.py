@@ -61,6 +61,11 @@ class Findings:
             ]
         )
 
+    def has_score(self, scheme: str, metric: str) -> bool:
+        """Of the first model. Not every scheme checks intervals."""
+        rows = self.metrics[self.metrics.model == self.study.first_model]
+        return bool(((rows.scheme == scheme) & (rows.metric == metric)).any())
+
     @cached_property
     def grid(self) -> Grid:
         return store.load(Grid, self.folder / "work/grid.joblib")

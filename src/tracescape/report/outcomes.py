@@ -115,7 +115,7 @@ class ValuesReport(OutcomeReport):
 
     def score_cautions(self, scheme: str) -> Iterator[str]:
         found, transform = self.found, self.found.study.target.transform
-        where = "At unseen stations" if scheme == "station" else f"Under `{scheme}` folds"
+        where = _where(scheme)
         if (r2 := found.score(scheme, "r2")) < _WEAK_R2:
             how = "worse" if r2 < 0 else "little better"
             if self._scale_name and found.score(scheme, "r2", transform) >= _WEAK_R2:
@@ -126,8 +126,10 @@ class ValuesReport(OutcomeReport):
                 )
             else:
                 yield f"{where} the model does {how} than one mean for all (R² {self._r2(scheme)})."
-        if (coverage := found.score(scheme, "coverage")) < 0.8:
-            yield f"{where} the 90% intervals are too narrow: they hold {percent(coverage)}."
+        checked = next((s for s in (scheme, *found.schemes) if found.has_score(s, "coverage")), "")
+        if checked and (coverage := found.score(checked, "coverage")) < 0.8:
+            held = percent(coverage)
+            yield f"{_where(checked)} the 90% intervals are too narrow: they hold {held}."
 
     def add_scores(self, section: Section, scores: pd.DataFrame) -> None:
         found, study = self.found, self.found.study
@@ -261,3 +263,7 @@ class ExceedanceReport(OutcomeReport):
             f"Models learned whether a value reached {limit}, and their probabilities were "
             "calibrated at held-out stations by Platt's scaling."
         )
+
+
+def _where(scheme: str) -> str:
+    return "At unseen stations" if scheme == "station" else f"Under `{scheme}` folds"
