@@ -1,5 +1,7 @@
 """The stations' evidence, against the known slopes of synthetic worlds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from learners import fit_model, learner
@@ -58,6 +60,15 @@ def test_a_clear_trend_is_found_near_stations_and_not_far_from_them(limits):
     near = PLACES[nearest_km(field.sites.places, PLACES) < 60]
     assert supported(field.at(near)).mean() >= 0.8
     assert not supported(field.at(to_xyz(GRID.lat + 25, GRID.lon))).any()
+
+
+def test_a_cleaner_station_that_replaces_another_in_its_cell_is_no_trend():
+    samples = world(0, weather=0)[0]
+    is_new = samples.time >= TIMES[6]
+    names = np.char.add(samples.station, np.where(is_new, " new", ""))
+    replaced = replace(samples, station=names, y=samples.y - is_new)
+    assert supported(field_of(replace(replaced, station=samples.station)).at(PLACES)).mean() > 0.8
+    assert supported(field_of(replaced).at(PLACES)).mean() <= 0.05
 
 
 def test_a_few_years_do_not_speak_for_a_long_span():

@@ -64,7 +64,7 @@ def seasonal_table(
     maps = intervals.summary.maps
     table = seasonal_means(intervals.summary, zones, list(seasons), ratio)
     table["lower"] = table["upper"] = np.nan
-    spans = [(_ALL_MONTHS, range(1, 13), maps["mean"])]
+    spans: list[tuple[str, Sequence[int], NDArray]] = [(_ALL_MONTHS, range(1, 13), maps["mean"])]
     spans += [(name, months, maps[name]) for name, months in seasons.items()]
     for name, months, means in spans:
         ends = [intervals.of_months(some, months, means) for some in (zones[:1], zones[1:]) if some]

@@ -68,9 +68,9 @@ class SeriesTest:
             years, place = period_year(self.dates, step), place_in_year(self.dates, step)
             place = np.unique(place, return_inverse=True)[1]
             # Each season about its own middle year, so that a part year tilts nothing.
-            years = years - (np.bincount(place, years) / np.bincount(place))[place]
+            apart = years - (np.bincount(place, years) / np.bincount(place))[place]
             logs = np.log(np.maximum(series, level.clip(min=1e-30) / 100, dtype=np.float32))
-            relative = np.einsum("t,ts->s", years / np.sum(years**2), logs)
+            relative = np.einsum("t,ts->s", apart / np.sum(apart**2), logs)
         return MappedSlopes(sen, level, relative)
 
 

@@ -1,4 +1,8 @@
-"""Each site's own slope, with its standard error."""
+"""Each site's own slope, with its standard error.
+
+Here every station is a site of its own. Stations in one cell differ in level, so joining their
+records would make a trend where one closes and another opens.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -25,7 +29,7 @@ _WIDER_TAIL = 1.2  # how wrong the scatter of censored regression may be, as a f
 
 @dataclass(frozen=True)
 class SiteSlopes:
-    site: NDArray[np.int64]
+    station: NDArray[np.str_]
     places: NDArray
     slopes: NDArray  # a year
     variances: NDArray
@@ -38,6 +42,7 @@ class SiteSlopes:
 
 def site_slopes(samples: Samples, step: Step, is_transformed: bool) -> SiteSlopes | None:
     """Of the sites with three years or more. There are none if such sites are too few."""
+    samples = replace(samples, site=np.unique(samples.station, return_inverse=True)[1])
     if len(np.unique(samples.site)) < LEAST_SITES:
         return None
     share = 0 if samples.detection is None else Detection(*samples.detection.T).share
@@ -90,7 +95,7 @@ def _fit_lines(
     places, site = samples.sites()
     annual = AnnualMeans.of(site, samples.time, values, weights, step)
     is_long = (annual.counts > 0).sum(axis=1) >= LEAST_TREND_YEARS
-    if is_long.sum() < LEAST_SITES:
+    if len(np.unique(places[is_long], axis=0)) < LEAST_SITES:
         return None
     means, times, counts = annual.values[is_long], annual.times[is_long], annual.counts[is_long]
     has_year = counts > 0
@@ -125,7 +130,7 @@ def _fit_lines(
     first_year = period_year(samples.time, step).min()
     ends = np.column_stack([has_year.argmax(axis=1), has_year.cumsum(axis=1).argmax(axis=1)])
     return SiteSlopes(
-        np.unique(samples.site)[is_long],
+        np.unique(samples.station)[is_long],
         places[is_long],
         np.sum(gains * means, axis=1),
         variances,

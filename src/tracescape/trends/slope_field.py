@@ -65,8 +65,9 @@ class SlopeField:
             noise = noise + bending * missed
             fitted = SlopeFit.of(sites.places, sites.slopes, noise, local, seed)
         unobserved = _unobserved(np.array([[sites.years.min(), sites.years.max()]]), span).item()
-        radius = np.sqrt(sites.places.var(axis=0).sum())
-        to_neighbours = nearest_km(sites.places, sites.places, rank=min(4, len(noise)))
+        distinct = np.unique(sites.places, axis=0)
+        radius = np.sqrt(distinct.var(axis=0).sum())
+        to_neighbours = nearest_km(distinct, distinct, rank=min(4, len(distinct)))
         spacing = max(np.quantile(to_neighbours, 0.9), radius / 4, 1e-3)
         # Where all sites agree, they do so across the gaps between their clusters too.
         tested = max(spacing, radius / 2) if fitted.is_uniform else spacing
@@ -112,10 +113,11 @@ class SlopeField:
     def held_out_scores(self, seed: int) -> NDArray:
         """Each site's slope less that kriged from other folds, in its standard deviations."""
         sites, scores = self.sites, np.full(len(self.noise), np.nan)
-        if len(scores) <= LEAST_SITES:
+        distinct, place = np.unique(sites.places, axis=0, return_inverse=True)
+        if len(distinct) <= LEAST_SITES:
             return scores
         noise, local = self.noise, Covariance(self.weather.structures)
-        fold = np.random.default_rng(seed).permutation(len(scores)) % _FOLDS
+        fold = np.random.default_rng(seed).permutation(len(distinct))[place] % _FOLDS
         for number in np.unique(fold):
             test = fold == number
             fitted = SlopeFit.of(

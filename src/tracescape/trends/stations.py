@@ -53,8 +53,8 @@ def station_trends(
     for name in _OF_MAP:
         table[f"map_{name}"] = fields[name][samples.cell[first]]
     if field := evidence.field:
-        scores = pd.Series(field.held_out_scores(evidence.seed), field.sites.site)
-        table["held_out_score"] = scores.reindex(samples.site[first]).to_numpy()
+        scores = pd.Series(field.held_out_scores(evidence.seed), field.sites.station)
+        table["held_out_score"] = scores.reindex(names).to_numpy()
     return table[_COLUMNS]
 
 
