@@ -9,7 +9,7 @@ from tracescape.bundle import PACKAGE
 LIBRARY = (
     *("core", "io", "observations", "grids", "geostatistics", "model_selection", "models"),
     *("uncertainty", "estimators", "maps", "validation", "trends", "loads", "vulnerability"),
-    "origin",
+    *("origin", "next_stations"),
 )
 ORDER = ("bundle", *LIBRARY, "study", "pipeline", "report", "demo", "cli")
 

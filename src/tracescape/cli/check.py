@@ -91,6 +91,10 @@ def _checks(study: Study) -> Iterator[Check]:
             yield f"models.{name}", None, _check_intelex
     if (regions := study.regions) and regions.files():
         yield "regions", regions, partial(rasters.check_regions, regions, frame)
+    if candidates := study.next_stations and study.next_stations.candidates:
+        from tracescape.next_stations.candidates import read_candidates
+
+        yield "next_stations.candidates", candidates, partial(read_candidates, candidates)
 
 
 def _river_checks(study: LoadStudy) -> Iterator[Check]:

@@ -130,6 +130,7 @@ def _of_maps(study: Study) -> dict[str, list[str]]:
             "regional_seasons.csv",
             "hotspots.csv",
             "places.gpkg",
+            *(["next_stations.csv", "next_stations.rejected.csv"] if study.next_stations else []),
             *vulnerability_files(study),
             *(
                 f"scenarios/{s}{ending}"

@@ -12,13 +12,25 @@ from tracescape.report.input_sections import data
 from tracescape.report.map_section import maps
 from tracescape.report.methods import methods
 from tracescape.report.model_section import models
+from tracescape.report.next_station_section import next_stations
 from tracescape.report.opening import cautions, headline
 from tracescape.report.page import render_page
 from tracescape.report.station_sections import groups, stations
 from tracescape.report.trend_section import trends
 from tracescape.report.viewer import viewer
 
-SECTIONS = (maps, errors, vulnerability, drivers, trends, groups, data, models, methods)
+SECTIONS = (
+    maps,
+    errors,
+    vulnerability,
+    drivers,
+    trends,
+    next_stations,
+    groups,
+    data,
+    models,
+    methods,
+)
 _WITHOUT_MAP = (stations, errors, drivers, groups, data, models, methods)
 _MOST_BYTES = 14_000_000  # with the map's library and legends, the file stays under 15 MB
 _LEAST_FOR_VIEWER = 1_000_000

@@ -30,6 +30,7 @@ def _without_a_map(study: "Study") -> Iterator[str]:
         return
     column = next(iter(study.column_predictors))
     needs = {"scenarios": bool(study.scenarios), "drastic": bool(study.drastic)}
+    needs["next_stations"] = bool(study.next_stations)
     needs["summaries.draws"] = bool(study.summaries.draws)
     needs["summaries.population"] = bool(study.summaries.population)
     needs["summaries.weights"] = study.weighting in study.column_predictors

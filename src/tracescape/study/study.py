@@ -13,6 +13,7 @@ from tracescape.core.time import Time
 from tracescape.grids.roles import Role, assign_roles, with_roles
 from tracescape.grids.settings import Flow, GridSettings, Imputation, Predictor, Regions
 from tracescape.maps.settings import Change
+from tracescape.next_stations.settings import NextStations
 from tracescape.observations.merge_settings import Merging, Screening
 from tracescape.observations.settings import Source
 from tracescape.study.analysis import Importance, ImportanceMethod, Summaries
@@ -87,10 +88,12 @@ class Study(Settings):
     scenarios: dict[Name, dict[str, Change]] = {}
     """Changes to the predictors, whose effect the first model maps. Each scenario has a name, and
     under it a change for each predictor that differs."""
+    next_stations: Annotated[NextStations | None, BeforeValidator(_switched)] = None
+    """Proposes the places where new stations would improve the map the most."""
     seed: int = 0
     """The number that fixes every random choice. The same seed gives the same results."""
 
-    @field_serializer("merge", "screening", "trend")
+    @field_serializer("merge", "screening", "trend", "next_stations")
     def _off_as_false(self, section: Settings | None) -> Any:
         """An empty section switches it on, so one that is off must not be written as empty."""
         return section or False

@@ -15,6 +15,7 @@ _RULES = {
     "summarising": "summarise_map summarise_regions summarise_scenario summarise_groups "
     "write_places",
     "finding trends": "map_trends",
+    "choosing the next stations": "rank_next_stations",
     "estimating loads": "estimate_loads describe_method collect_loads",
     "tracing the samples": "average_isoscape calibrate_origin assign_origin",
     "writing the report": "write_report write_load_report write_origin_report",

@@ -1,0 +1,1 @@
+"""Where new stations would improve a map the most."""
