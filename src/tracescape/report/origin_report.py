@@ -116,12 +116,18 @@ class OriginReport:
         if samples.fits.any():
             self._add_maps(section, samples[samples.fits])
         first = samples.head(_MOST_ROWS)
-        table = first[["sample", *self.study.isoscapes]].assign(
-            **{
-                "likeliest place": list(map(position, first.lat, first.lon)),
-                "50% region (% of map)": 100 * first.share_of_area_50,
-                "90% region (% of map)": 100 * first.share_of_area_90,
-            }
+        # Three digits would make all strontium ratios look alike.
+        measured = first[list(self.study.isoscapes)].map("{:g}".format, na_action="ignore")
+        table = (
+            first[["sample"]]
+            .join(measured)
+            .assign(
+                **{
+                    "likeliest place": list(map(position, first.lat, first.lon)),
+                    "50% region (% of map)": 100 * first.share_of_area_50,
+                    "90% region (% of map)": 100 * first.share_of_area_90,
+                }
+            )
         )
         if self.study.regions:
             table["likeliest region"] = first.region
