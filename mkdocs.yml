@@ -19,6 +19,7 @@ nav:
       - Find trends: howto-trends.md
       - Estimate a river's loads: howto-loads.md
       - Find where samples came from: howto-origin.md
+      - Choose where to sample next: howto-next-stations.md
       - Run on a cluster: howto-cluster.md
       - Work from Python: howto-python.md
   - Explanations:
@@ -28,6 +29,7 @@ nav:
       - River loads: loads.md
       - Vulnerability: vulnerability.md
       - The origin of a sample: origin.md
+      - The next stations: next-stations.md
       - The papers' recipes: recipes.md
   - Reference:
       - The study file: study.md

@@ -63,7 +63,8 @@ def rank_sites(
     if len(stations) < len(errors.stations):  # the error model knows the gaps that merging hides
         search.cap(learnable, _variances(errors, candidates, area.times)[1])
     loss = _loss(errors, area, search.of_cells + own, limit)
-    is_open, chosen = np.ones(len(offered), bool), []
+    is_open = np.ones(len(offered), bool)
+    chosen: list[int] = []
     losses = [loss.now(search.explained)]
     while len(chosen) < count and is_open.any():
         best = int(np.where(is_open, search.gains(loss), -np.inf).argmax())
