@@ -30,7 +30,7 @@ FITTED_SAMPLES, RUN = 450, 3  # hyperparameters see this many samples, in runs o
 LEAST_WEIGHT = 0.05
 KERNELS = 8  # about this many sets of hyperparameters share the draws
 # Real floods stray further than a normal distribution allows. Set on thinned daily records.
-WIDENING = 1.06
+WIDENING = 1.1
 DENSE = 2000  # with more samples than this, two powers with one kernel each are enough
 
 
@@ -215,6 +215,17 @@ def settle_censored(
     return target, doubt
 
 
+def missed_by(posterior: Posterior, flow: Array) -> float:
+    """How many times its own standard deviation the process misses a left-out sample by.
+
+    The fit makes this about one over all samples. Here they count by their flow, as in a load.
+    """
+    mean, variance = posterior.left_out()
+    squares = (posterior.target - mean) ** 2 / (variance + posterior.doubt)
+    # One sample of a great flood could otherwise decide it.
+    return float(np.sqrt(np.average(squares, weights=flow)).clip(0.8, 1.25))
+
+
 class Conditioned:
     """One power and one kernel, given all the samples. Arrays run over the flowing days."""
 
@@ -244,6 +255,7 @@ class Conditioned:
         self.posterior = Posterior(prior, target, doubt)
         self.censored, self.limit = sampled[record.censored], reading[record.censored]
         self.left_out = [part[record.censored] for part in self.posterior.left_out()]
+        self.widening = WIDENING * missed_by(self.posterior, record.flow[record.day])
 
     def expected(self) -> Array:
         variance = self.posterior.variance + self.posterior.prior.noise
@@ -254,7 +266,8 @@ class Conditioned:
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         mean = self.posterior.mean
-        series = self.transform.back(mean + WIDENING * (self.posterior.draw(count, rng) - mean))
+        departures = self.posterior.draw(count, rng) - mean
+        series = self.transform.back(mean + self.widening * departures)
         series[:, self.sampled] = self.value
         series[:, self.censored] = self._below_limits(1 - rng.random((count, len(self.limit))))
         return series

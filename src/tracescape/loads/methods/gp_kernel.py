@@ -26,8 +26,8 @@ FLOW, RISE, SINCE_YESTERDAY, UNTIL_TOMORROW, FORTNIGHT, MONTHS, COSINE, SINE, YE
 PRIORS = {
     # Small, because in the largest floods supply runs out, and a line would run on.
     "line_size": (0.08, 0.4),
-    "rating_size": (0.45, 0.5),
-    "rating_flow": (1.5, 0.5),
+    "rating_size": (0.7, 0.5),
+    "rating_flow": (2.2, 0.5),
     "rating_rise": (6.0, 0.5),
     "steady_size": (0.55, 0.5),
     "steady_flow": (2.2, 0.5),
@@ -86,6 +86,9 @@ SURFACES = LASTING + PASSING
 # The size of a steady trend, a year. It is not fitted: a fit would shrink a weak trend to nothing,
 # and its interval with it.
 TREND = 0.15
+# The size of a slope on a flood's rise alone. What a flood stirs up keeps growing with its rise,
+# and the few samples of floods could not show that against the many on falling water.
+FLUSH = 0.2
 
 
 @dataclass(frozen=True)
@@ -168,8 +171,9 @@ class Kernel:
         return self.smooth(days, days) + self.memory(days) + np.diag(self.noise_variance(days))
 
     def line(self, days: Days) -> Array:
-        """Each input times the size of its slope."""
-        return days.inputs * np.append(np.full(YEARS, self.values[LINE]), TREND)
+        """Each input, and a flood's rise, times the size of its slope."""
+        sizes = np.append(np.full(YEARS, self.values[LINE]), TREND)
+        return np.column_stack([days.inputs * sizes, FLUSH * days.inputs[:, RISE].clip(0, 4.5)])
 
     def _spread(self, days: Days) -> Array:
         return np.exp(days.storminess @ np.log(self.values[SPREAD]))
