@@ -13,8 +13,9 @@ from tracescape.loads.record import Record
 
 FITS = 25  # refits that the draws share
 _MEMORIES = np.array([3, 30, 300])  # days
-# As shares of the samples' scatter. They make the intervals hold on thinned daily records.
-_BEND, _DRIFT = 0.4, 0.4
+# The sizes of the errors in a regression's form. They make intervals hold on thinned daily records.
+_BEND, _DRIFT = 0.3, 0.4
+_FLOOD = 0.75  # the quantile of the sampled flows above which the relation to flow may bend
 
 
 def bias_factor(record: Record, concentration: NDArray) -> float:
@@ -52,15 +53,16 @@ def shape_errors(
     """Factors (draw × day) for what a regression's form gets wrong, which refitting cannot show.
 
     The relation to flow may bend among the floods that few samples reach, and whole years may lie
-    off it. Both errors are taken in proportion to the scatter of the samples about the fit.
+    off it. Both errors grow with the scatter of the samples about the fit, but the bend only as
+    its square root: samples that fit closely are mostly of low flow, and vouch little for floods.
     """
     flow, fitted = record.flow[record.day], concentration[record.day]
     squares = (np.sqrt(record.observed) - np.sqrt(fitted)) ** 2
     scatter = min(2 * np.sqrt(flow @ squares / max(flow @ record.observed, 1e-30)), 1)
-    flood = np.log((record.flow / np.quantile(flow, 0.9)).clip(1, 20))
-    bends = _BEND * random.standard_normal((count, 1), np.float32) * flood.astype(np.float32)
-    drifts = _DRIFT * _red_noise(bends.shape, _MEMORIES[-1], random)
-    return np.exp(scatter * (bends + drifts)).astype(np.float32)
+    flood = np.log((record.flow / np.quantile(flow, _FLOOD)).clip(1, 20))
+    bends = random.standard_normal((count, 1), np.float32) * flood.astype(np.float32)
+    drifts = _red_noise(bends.shape, _MEMORIES[-1], random)
+    return np.exp(_BEND * np.sqrt(scatter) * bends + _DRIFT * scatter * drifts).astype(np.float32)
 
 
 def _red_noise(shape: tuple[int, ...], memory: float, random: np.random.Generator) -> NDArray:
