@@ -18,4 +18,4 @@ def run(quick):
             return measured(work, "demo", "--results", results, *options, *more)
 
         yield first_run("The real example `us-sulfate`, first run", "a", "--recipe", "us-sulfate")
-        yield first_run("The whole demo of six recipes, first run", "b")
+        yield first_run("The whole demo, first run", "b")

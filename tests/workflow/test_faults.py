@@ -44,6 +44,7 @@ def test_the_same_command_finishes_after_a_full_disk(disk, plain):
         leave_free(disk, kilobytes)
         assert "is full. Make room" in command(*run, succeeds=False).stderr[-300:]
         found = published(disk.from_outside / "small")
+        found.pop("manifest.json", None)  # which lists only what is done
         assert found.items() <= whole.items()
         assert "provenance.json" not in found
     assert "observations.csv" in found or "predictors/rain.nc" in found
