@@ -75,3 +75,18 @@ def test_the_choptanks_change_and_bands_match_egrets(data):
         width = loads.annual[f"normalised_{ours}_upper"] - loads.annual[f"normalised_{ours}_lower"]
         their_width = scale * (bands[f"{theirs}High"] - bands[f"{theirs}Low"])
         assert (width / their_width).median() == pytest.approx(SPREAD, rel=0.2)
+
+
+def test_the_choptanks_change_matches_egretcis_stored_example(data):
+    """That example compares 1985 with 2010, with a half-window of ten years."""
+    samples = pd.read_csv(data / "loads/choptank_sample_input.csv")
+    flow = pd.read_csv(data / "loads/choptank_daily_input.csv")[["Date", "Q"]]
+    models = {"wrtds": {"window_years": 10}}
+    loads = estimate_loads(samples, flow, models=models, trend={"periods": [[1985, 2010]]})
+    theirs = pd.read_csv(data / "answers/egretci/choptank_1985_2005.csv").iloc[0]
+    changes = loads.changes.set_index("quantity")
+    for quantity, letter, scale in ("load_kg", "F", 1e6), ("concentration", "C", 1):
+        change, lower, upper = scale * theirs[[f"{key}{letter}" for key in ("est", "low", "up")]]
+        ours = changes.loc[quantity]
+        assert ours.change == pytest.approx(change, rel=0.005)
+        assert ours.upper - ours.lower == pytest.approx(upper - lower, rel=0.35)
