@@ -1,4 +1,4 @@
-"""`auto` beside WRTDS-K on nine rivers with daily samples, thinned to one a month.
+"""The methods of loads on rivers with daily samples, thinned to one a month.
 
 `TRACESCAPE_DATA=FOLDER python -m benchmarks.load_accuracy` prints the tables in docs/loads.md.
 The folder holds the NCWQR's files in loads/ncwqr, and the Maumee's daily flow in loads/nwis.
@@ -13,32 +13,35 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from tracescape.core.arguments import validated
 from tracescape.core.seeds import derive_seed
 from tracescape.core.time import Time
 from tracescape.loads.estimation import DRAWS, estimate_record
-from tracescape.loads.methods.settings import GaussianProcessSettings, WrtdsSettings
+from tracescape.loads.methods.settings import LoadModels
 from tracescape.loads.metrics import annual_scores
 from tracescape.loads.reading import read_river
 from tracescape.loads.settings import River
 from tracescape.loads.totals import interval
 from tracescape.loads.years import water_years
 
-METHODS = {"auto": GaussianProcessSettings(type="auto"), "wrtds_k": WrtdsSettings(type="wrtds_k")}
 YEAR_START, MAX_GAP_DAYS, LEAST_DAYS = 10, 7, 90
 SUBSTANCES = {
     "Nitrate": ("NO23", "mg/L as N"),
     "Total phosphorus": ("TP", "mg/L as P"),
     "Sediment": ("TSS", "mg/L"),
 }
-EARLIER, LATER = {"start": "1997-10", "end": "2012-09"}, {"start": "2010-10", "end": "2022-09"}
-PERIODS = {
-    **dict.fromkeys(["Cuyahoga", "Maumee", "Muskingum", "Raisin", "Sandusky"], EARLIER),
-    "Vermillion": EARLIER,
-    **dict.fromkeys(["Chickasaw", "Lost", "Portage"], LATER),
+LARGE = ["Cuyahoga", "Maumee", "Muskingum", "Raisin", "Sandusky"]
+# Each river's first and last water year.
+RECORDS = {
+    "nine": {
+        **dict.fromkeys([*LARGE, "Vermillion"], (1998, 2012)),
+        **dict.fromkeys(["Chickasaw", "Lost", "Portage"], (2011, 2022)),
+    },
+    "later": dict.fromkeys(LARGE, (2013, 2022)),
 }
 
 
-def read(data, river, substance):
+def read(data, river, years, substance):
     parameter, unit = SUBSTANCES[substance]
     samples = {"path": f"{data}/loads/ncwqr/{river}.csv", "format": "ncwqr", "parameter": parameter}
     gauge = {
@@ -46,16 +49,15 @@ def read(data, river, substance):
         "columns": {"time": "Date", "value": "Q_cfs"},
         "unit": "ft3/s",
     }
-    settings = River(samples=samples, discharge=gauge if river == "Maumee" else None)
-    time = Time(**PERIODS[river])
+    first, last = years
+    is_gauged = river == "Maumee" and last < 2019
+    settings = River(samples=samples, discharge=gauge if is_gauged else None)
+    time = Time(start=f"{first - 1}-10", end=f"{last}-09")
     return read_river(river.lower(), settings, unit, time, YEAR_START, MAX_GAP_DAYS).record
 
 
-def thinned_years(record, seed):
-    """Each method's load in each water year, over the days that the full record samples.
-
-    This is the `thinning` scheme without WRTDS-K's intervals, which would take most of the time.
-    """
+def thinned_years(record, method, seed):
+    """The load in each water year, over the days that the full record samples."""
     dates = record.dates[record.day]
     order = np.random.default_rng(seed).permutation(len(dates))
     _, chosen = np.unique(dates[order].astype("datetime64[M]"), return_index=True)
@@ -68,56 +70,44 @@ def thinned_years(record, seed):
         totals = np.add.reduceat(concentration * record.net_flow[record.day], first, axis=-1)
         return totals[..., days >= LEAST_DAYS]
 
-    for name, method in METHODS.items():
-        estimate = estimate_record(method, thinned, seed, DRAWS if name == "auto" else 0)
-        predicted = loads(estimate.concentration[record.day])
-        years = pd.DataFrame(
-            {"model": name, "observed": loads(record.observed), "predicted": predicted}
-        )
-        if estimate.draws is not None:
-            years["lower"], years["upper"] = interval(
-                predicted, loads(estimate.draws[:, record.day])
-            )
-        yield years
-
-
-def scores(years):
-    ours, peer = (annual_scores(years[years.model == name]) for name in METHODS)
-    error, peer_error = (one["mean_absolute_percent_error"] for one in (ours, peer))
-    return {
-        "Error of `auto`, %": f"{error:.1f}",
-        "Error of `wrtds_k`, %": f"{peer_error:.1f}",
-        "Less by, %": f"{100 * (1 - error / peer_error):.0f}",
-        "Bias of `auto`, %": f"{ours['percent_bias']:+.1f}",
-        "Years inside its 90% interval, %": f"{100 * ours['coverage']:.0f}",
-    }
+    estimate = estimate_record(method, thinned, seed, DRAWS)
+    predicted = loads(estimate.concentration[record.day])
+    lower, upper = interval(predicted, loads(estimate.draws[:, record.day]))
+    observed = loads(record.observed)
+    return pd.DataFrame(
+        {"observed": observed, "predicted": predicted, "lower": lower, "upper": upper}
+    )
 
 
 def print_table(years, keys):
-    rows = {", ".join(key): scores(part) for key, part in years.groupby(keys, sort=False)}
-    columns = list(next(iter(rows.values())))
-    print(f"\n| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for name, row in rows.items():
-        print(f"| {name} | {' | '.join(row.values())} |", flush=True)
+    print("\n| | Error, % | Bias, % | Years inside the 90% interval, % |\n|---|--:|--:|--:|")
+    for key, part in years.groupby(keys, sort=False):
+        scores = annual_scores(part)
+        error, bias = scores["mean_absolute_percent_error"], scores["percent_bias"]
+        print(f"| {', '.join(key)} | {error:.1f} | {bias:+.1f} | {100 * scores['coverage']:.0f} |")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--thinnings", type=int, default=3)
-    thinnings = parser.parse_args().thinnings
+    parser.add_argument("--methods", nargs="+", default=["auto", "wrtds_k"])
+    parser.add_argument("--records", choices=RECORDS, default="nine")
+    arguments = parser.parse_args()
     if "TRACESCAPE_DATA" not in os.environ:
         parser.error("set TRACESCAPE_DATA to the folder that holds loads/ncwqr")
     data = Path(os.environ["TRACESCAPE_DATA"]).resolve()
+    methods = validated(LoadModels, arguments.methods, "--methods")
     tables = []
     with threadpool_limits(1):
-        for substance, river in product(SUBSTANCES, PERIODS):
-            record = read(data, river, substance)
-            for repeat in range(thinnings):
-                for years in thinned_years(record, derive_seed(0, river, substance, repeat)):
-                    tables.append(years.assign(substance=substance, river=river))
+        for substance, (river, span) in product(SUBSTANCES, RECORDS[arguments.records].items()):
+            record = read(data, river, span, substance)
+            for name, repeat in product(methods, range(arguments.thinnings)):
+                seed = derive_seed(0, river, substance, repeat)
+                years = thinned_years(record, methods[name], seed)
+                tables.append(years.assign(substance=substance, river=river, method=name))
     years = pd.concat(tables)
-    print_table(years, ["substance"])
-    print_table(years, ["substance", "river"])
+    print_table(years, ["substance", "method"])
+    print_table(years, ["substance", "river", "method"])
 
 
 if __name__ == "__main__":
