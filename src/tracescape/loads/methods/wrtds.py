@@ -26,7 +26,7 @@ WIDENING = 1.1
 REACHES = np.array([np.inf, 1.5 * REACH, REACH, REACH, REACH])
 # Blocks cut the residuals' memory, and a window holds few of them, so refits vary too little. With
 # this factor, synthetic rivers without a trend show one in under 10% of cases.
-SPREAD = 1.3
+SPREAD = 1.4
 LEAST_DETECTED = 12  # twice the parameters of one regression
 
 
