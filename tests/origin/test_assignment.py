@@ -219,3 +219,13 @@ def test_shrikes_match_assignr_and_lie_in_their_regions(data):
     ours = by_tracescape(data / "origin", "sites").validation.set_index("level").loc[0.9]
     assert 0.85 <= ours.covered <= 0.95
     assert ours.share_of_area <= by_assignr(data / "origin")[1].share_of_area[0.9]
+
+
+def test_a_known_value_that_lost_its_sign_is_named_and_tilts_no_line():
+    known = birds(np.random.default_rng(0), 15, 3)
+    mistyped = known.assign(d2H=known.d2H.mask(known["sample"] == 7, -known.d2H))
+    with pytest.warns(UserWarning, match=r"these known samples: 7\."):
+        found = assign_origin(WATER, ONE, mistyped)
+    without_it = assign_origin(WATER, ONE, known.drop(index=7))
+    pd.testing.assert_frame_equal(found.calibration, without_it.calibration)
+    assert found.validation.n_samples[0] == 45

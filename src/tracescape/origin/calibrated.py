@@ -16,6 +16,7 @@ from tracescape.origin.settings import Origin, SampleTable
 from tracescape.origin.validation import SCORES, validate
 
 _FITS = ["sample", "lat", "lon", "tracer", "value", "isoscape", "expected", "lower", "upper"]
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Calibrated:
     calibration: pd.DataFrame
     fits: pd.DataFrame  # this and the next have no rows without samples of known origin
     validation: pd.DataFrame
+    wild: list[str]  # the known samples with a value that the calibration left out
 
     @classmethod
     def of(cls, settings: Origin) -> "Calibrated":
@@ -40,11 +42,15 @@ class Calibrated:
         fit = partial(calibrate, settings.isoscapes, settings.correlations, isoscapes)
         model = fit(known)
         fits, scores = pd.DataFrame(columns=_FITS), pd.DataFrame(columns=SCORES)
+        wild: list[str] = []
         if samples and known:
             fits = _fits(samples.used, known, model, tracers)
             scores = validate(fit, known, area, settings.seed)
+            left_out = known.wild(settings.isoscapes)
+            wild = list(samples.used["sample"][left_out.any(axis=1)])
+            known = known.without(left_out)
         table = model.table(settings.isoscapes, known)
-        return cls(area, model, samples, unknown, table, fits, scores)
+        return cls(area, model, samples, unknown, table, fits, scores, wild)
 
     @property
     def rejected(self) -> pd.DataFrame:
@@ -62,6 +68,15 @@ class Calibrated:
                     f"The mask leaves out the places of {outside:,} of the {len(lat):,} known "
                     "samples. They help to calibrate, and take no part in the validation."
                 )
+        if self.wild:
+            names = ", ".join(self.wild[:_MOST_NAMED])
+            if len(self.wild) > _MOST_NAMED:
+                names += f" and {len(self.wild) - _MOST_NAMED:,} more"
+            cautions.append(
+                f"Check the values and positions of these known samples: {names}. They lie so far "
+                "off the line of the others that the calibration leaves them out. They still "
+                "count in the validation."
+            )
         return Tally(used, self.rejected.reason.value_counts().to_dict(), cautions)
 
 

@@ -2,7 +2,7 @@
 go together, and how heavy their tails are."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +14,7 @@ from scipy.special import gammaln
 
 from tracescape.core.errors import UserError
 from tracescape.origin.isoscapes import Isoscapes
-from tracescape.origin.lines import Line, fit_line, fit_ordinary_line
+from tracescape.origin.lines import Line, fit_line, fit_ordinary_line, is_wild
 from tracescape.origin.samples import SampleRows
 from tracescape.origin.settings import Correlations, GivenLine, Isoscape
 
@@ -45,6 +45,23 @@ class Known:
 
     def __getitem__(self, rows: NDArray) -> "Known":
         return Known(*(getattr(self, part.name)[rows] for part in fields(self)))
+
+    def wild(self, settings: Mapping[str, Isoscape]) -> NDArray[np.bool_]:
+        """`[sample, tracer]`: the values that `calibration: sites` leaves out."""
+        wild = np.zeros(self.values.shape, bool)
+        for number, isoscape in enumerate(settings.values()):
+            if isoscape.calibration == "sites":
+                rows = ~np.isnan(self.values[:, number])
+                wild[rows, number] = is_wild(*self[rows].of_tracer(number))
+        return wild
+
+    def without(self, unwanted: NDArray[np.bool_]) -> "Known":
+        values = np.where(unwanted, np.nan, self.values)
+        measured = np.flatnonzero(~np.isnan(values).all(axis=1))
+        return replace(self, values=values)[measured]
+
+    def of_tracer(self, number: int) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+        return self.values[:, number], self.mean[:, number], self.sd[:, number], self.site
 
 
 @dataclass(frozen=True)
@@ -88,6 +105,7 @@ def calibrate(
     isoscapes: Isoscapes,
     known: Known | None,
 ) -> TissueModel:
+    known = known.without(known.wild(settings)) if known else None
     lines = [_line(name, settings[name], known, number) for number, name in enumerate(settings)]
     errors = np.empty((0, len(lines)))
     if known:
@@ -134,10 +152,11 @@ def _line(name: str, isoscape: Isoscape, known: Known | None, number: int) -> Li
         return Line(method.intercept, method.slope, own_variance=method.sd**2)
     if method == "none" or not known:
         return Line()
-    own = known[~np.isnan(known.values[:, number])]
-    columns = own.values[:, number], own.mean[:, number], own.sd[:, number]
+    values, mean, sd, site = known[~np.isnan(known.values[:, number])].of_tracer(number)
     try:
-        return fit_ordinary_line(*columns) if method == "ordinary" else fit_line(*columns, own.site)
+        if method == "ordinary":
+            return fit_ordinary_line(values, mean, sd)
+        return fit_line(values, mean, sd, site)
     except UserError as error:
         raise UserError(
             f"The `known` samples on the map cannot calibrate {name}: {error}. Add samples, or "

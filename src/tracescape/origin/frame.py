@@ -1,5 +1,6 @@
 """Assigning samples from Python, with tables and arrays in place of files."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
@@ -122,6 +123,8 @@ def assign_origin(
         area, samples = calibrated.area, calibrated.unknown
         assert samples
         zones = read_zones(settings.regions, area.grid).regions if settings.regions else []
+    for caution in calibrated.tally.cautions:
+        warnings.warn(caution, stacklevel=2)
     assigner = Assigner(calibrated.model, area)
     return Assignment(
         *tabulate(assign_each(assigner, samples.values, zones), samples, area, zones),

@@ -7,13 +7,16 @@ Samples from one site share the isoscape's error and the site's effect.
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from scipy.stats import median_abs_deviation, siegelslopes
 
 from tracescape.core.errors import UserError
 
 _LEAST_SITES = 3
 _LEAST_SHARE = 1e-6  # of the samples' variance, for each of its parts
+_WILD_SDS, _MOST_WILD_SHARE, _LEAST_SITES_TO_JUDGE = 8, 0.05, 5
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,21 @@ class Line:
         """Of what all samples from a site have in common."""
         overstated = (1 - self.borne_out) * np.minimum(of_isoscape, self.tried_variance)
         return self.slope**2 * (of_isoscape - overstated) + self.site_variance
+
+
+def is_wild(values: NDArray, mean: NDArray, sd: NDArray, site: NDArray) -> NDArray[np.bool_]:
+    """The few values that lie far off the line of the rest, as after a lost sign or decimal mark.
+    One of them would rule any line that is fitted by squares."""
+    none = np.zeros(len(values), bool)
+    sites = pd.DataFrame({"value": values, "isoscape": mean}).groupby(site).median()
+    if sites.isoscape.nunique() < _LEAST_SITES_TO_JUDGE:
+        return none
+    slope, intercept = siegelslopes(sites.value, sites.isoscape)
+    errors = values - intercept - slope * mean
+    of_sites = sites.value - intercept - slope * sites.isoscape
+    scatter = max(median_abs_deviation(own, scale="normal") for own in (errors, of_sites))
+    wild = np.abs(errors) > _WILD_SDS * np.maximum(scatter, abs(slope) * sd)
+    return wild if wild.mean() <= _MOST_WILD_SHARE else none
 
 
 def fit_ordinary_line(values: NDArray, mean: NDArray, sd: NDArray) -> Line:
