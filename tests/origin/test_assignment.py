@@ -229,3 +229,11 @@ def test_a_known_value_that_lost_its_sign_is_named_and_tilts_no_line():
     without_it = assign_origin(WATER, ONE, known.drop(index=7))
     pd.testing.assert_frame_equal(found.calibration, without_it.calibration)
     assert found.validation.n_samples[0] == 45
+
+
+def test_a_sample_from_outside_the_regions_is_given_to_none(tmp_path):
+    features(tmp_path / "r.gpkg", [box(0, 20, 40, 30), box(0, 30, 40, 40)], name=["S", "N"])
+    samples = pd.DataFrame({"sample": ["at 35°", "at 60°"], "d2H": [-70, -120]})
+    found = assign_origin(samples, ONE, regions={"path": tmp_path / "r.gpkg", "name": "name"})
+    assert found.assignments.region.tolist() == ["N", ""]
+    assert found.assignments.note.tolist() == ["", "probably from outside the regions"]

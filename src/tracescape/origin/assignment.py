@@ -93,7 +93,9 @@ def tabulate(
     table["fits"] = table.fit_p >= LEAST_FIT_P
     table["note"] = np.where(table.fits, "", "fits nowhere on the map")
     if zones:
-        table["region"] = np.where(table.fits, np.array(regions)[chances.argmax(axis=1)], "")
+        is_within = table.fits & (chances.sum(axis=1) >= 0.5)
+        table["region"] = np.where(is_within, np.array(regions)[chances.argmax(axis=1)], "")
+        table.loc[table.fits & ~is_within, "note"] = "probably from outside the regions"
     measured = pd.DataFrame(samples.values, columns=area.isoscapes.tracers)
     by_region = pd.DataFrame(chances, columns=[f"probability_{name}" for name in regions])
 

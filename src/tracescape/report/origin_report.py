@@ -131,7 +131,8 @@ class OriginReport:
         )
         if self.study.regions:
             table["likeliest region"] = first.region
-            table["its probability (%)"] = 100 * first.filter(regex="^probability_").max(axis=1)
+            highest = first.filter(regex="^probability_").max(axis=1)
+            table["its probability (%)"] = 100 * highest.where(first.region.notna())
         table.loc[~first.fits, table.columns[1 + len(self.study.isoscapes) :]] = np.nan
         which = f"The first {_MOST_ROWS} samples." if len(samples) > _MOST_ROWS else "The samples."
         section.table(
