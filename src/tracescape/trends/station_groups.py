@@ -9,9 +9,11 @@ from scipy import sparse, stats
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import lsqr
 
-from tracescape.core.periods import period_year, periods, within
+from tracescape.core.periods import Dates, counted_day, period_year, periods, within
+from tracescape.core.steps import Step
 from tracescape.core.target import Exceedance, Outcome
 from tracescape.core.time import Time, span_label
+from tracescape.trends.annual import AnnualMeans
 from tracescape.trends.mann_kendall import discoveries, trend_test
 from tracescape.trends.settings import LEAST_TREND_YEARS, Trend
 
@@ -57,19 +59,30 @@ def group_trends(
     found = []
     values = values.assign(year=period_year(values.time.to_numpy("datetime64[D]"), time.step))
     for span in spans:
-        times = periods(time)[within(periods(time), span)]
+        times = periods(time)[within(counted_day(periods(time), time.step), span)]
         for region, rows in values[values.time.isin(times)].groupby("region"):
             rows = _linked_records(rows)
             result = {"region": region, "period": span_label(span)}
             if rows.year.nunique() >= LEAST_TREND_YEARS:
                 measured = rows.value if isinstance(outcome, Exceedance) else _at_one_limit(rows)
                 common = _period_effects(rows, outcome.of(measured).to_numpy(float))
-                series = common.reindex(times).to_numpy()[None]
-                tested = trend_test(series, times, trend.method, trend.alpha)
+                series, dates = common.reindex(times).to_numpy(), times
+                if trend.step == "year":
+                    series, dates = _annual_means(common, time.step)
+                tested = trend_test(series[None], dates, trend.method, trend.alpha)
                 result |= {name: tested[name][0] for name in _STATISTICS}
             found.append(result | {"n_stations": rows.station.nunique()})
     table = pd.DataFrame(found, columns=["region", "period", "n_stations", *_STATISTICS])
     return table.assign(significant=discoveries(table.p.to_numpy(float), trend.alpha).astype(int))
+
+
+def _annual_means(by_period: pd.Series, step: Step) -> tuple[np.ndarray, Dates]:
+    """Without the seasons, so that a year with gaps is like any other."""
+    dates, values = by_period.index.to_numpy("datetime64[D]"), by_period.to_numpy()
+    annual = AnnualMeans.of(np.zeros(len(dates), int), dates, values, np.ones(len(dates)), step)
+    series = np.where(annual.counts[0] > 0, annual.values[0], np.nan)
+    years = period_year(dates, step).min() + np.arange(len(series))
+    return _rounded(series, values), (years - 1970).astype("M8[Y]").astype("M8[D]")
 
 
 def _linked_records(rows: pd.DataFrame) -> pd.DataFrame:
@@ -102,5 +115,10 @@ def _period_effects(rows: pd.DataFrame, y: np.ndarray) -> pd.Series:
     design = sparse.hstack([sparse.csr_array((ones, (row, own))) for own in (period, station)])
     anomalies = y - (np.bincount(station, y) / np.bincount(station))[station]
     effects = lsqr(design, anomalies, atol=1e-12, btol=1e-12)[0][: len(times)]
-    step = 1e-8 * (np.abs(y).max() or 1)  # so that rounding errors break no ties
-    return pd.Series(np.round(effects / step) * step, times)
+    return pd.Series(_rounded(effects, y), times)
+
+
+def _rounded(results: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """So that rounding errors in what was computed from the `values` break no ties."""
+    step = 1e-8 * (np.abs(values).max() or 1)
+    return np.round(results / step) * step
