@@ -11,7 +11,7 @@ from tracescape.grids.settings import Predictor
 from tracescape.io import store
 from tracescape.io.spreadsheet import write_csv
 from tracescape.observations.diagnosis import tally
-from tracescape.observations.merge import COLUMNS, merge
+from tracescape.observations.merge import COLUMNS, merge, require_station_columns
 from tracescape.observations.merge_settings import Merging, Screening
 from tracescape.observations.record_cautions import record_cautions
 from tracescape.observations.settings import Source
@@ -31,6 +31,7 @@ def main(
     screening: Screening | None,
     weights: Predictor | None,
     carried: dict[str, bool],
+    by: list[str],
     outputs: dict[str, Path],
 ) -> None:
     cells = store.load(Grid, grid)
@@ -38,6 +39,7 @@ def main(
     amounts = sample_weights(weights, cells, time) if weights else None
     read, quantity = store.load_all(Reading, readings), Quantity(unit, signed)
     merged = merge(read, sources, time, locate, merging, screening, amounts, quantity, carried)
+    require_station_columns(merged.stations, by, "validation.by")
     write_csv(merged.values[COLUMNS], outputs["observations"])
     write_csv(merged.rejected, outputs["rejected"])
     write_csv(merged.flagged, outputs["flagged"])

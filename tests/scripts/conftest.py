@@ -52,6 +52,7 @@ class MapChain:
         files = csv("observations", "rejected", "flagged") | {"tally": "work/tally.json"}
         files |= {"measured": "work/observations.parquet", "stations": "work/stations.parquet"}
         given = {"readings": [self.read_source.reading], "sources": self.study.observations}
+        given["by"] = []
         return self.run(
             "merge_observations", files, upstream_area=self.build_network.upstream_area, **given
         )

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from small_studies import FARMING, SCRIPTS
 
+from tracescape.core.errors import UserError
 from tracescape.core.grid import Grid
 from tracescape.core.layer import Layer
 from tracescape.core.samples import Samples
@@ -74,6 +75,14 @@ def test_outline_regions(values):
 def test_read_source_keeps_every_row(values):
     tally = Tally.read(values.merge_observations.tally)
     assert (tally.used, tally.rejected) == (192, {"outside the study area": 1})
+
+
+def test_a_misspelt_column_to_score_by_stops_the_run(values):
+    sources = values.study.observations
+    given = {"source": sources[0], "station_columns": ["kind"], "weighted_by_date": False}
+    read = values.run("read_source", {"reading": "work/by_kind.joblib"}, **given)
+    with pytest.raises(UserError, match=r'`validation\.by`: no station has a value for "kind"'):
+        values.run("merge_observations", {}, readings=[read.reading], sources=sources, by=["kind"])
 
 
 def test_merge_observations(values):

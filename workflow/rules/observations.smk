@@ -57,6 +57,7 @@ rule merge_observations:
         signed=setting("target.signed"),
         time=setting("data_time"),
         carried=setting("carried_columns"),
+        by=setting("validation.by"),
         merging=setting("merge"),
         screening=setting("screening"),
         weights=setting("sample_weights"),

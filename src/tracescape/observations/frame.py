@@ -22,7 +22,7 @@ from tracescape.observations.columns import wanted_samples
 from tracescape.observations.diagnosis import count_reasons
 from tracescape.observations.finding import find_samples
 from tracescape.observations.flags import name_wildest
-from tracescape.observations.merge import Observations, merge
+from tracescape.observations.merge import Observations, merge, require_station_columns
 from tracescape.observations.merge_settings import Merging, Screening
 from tracescape.observations.settings import Source
 from tracescape.observations.sources import read_source
@@ -227,9 +227,8 @@ def _tidy(merged: Observations, is_dated: bool, extra: list[str], counts: bool) 
         columns += ["n_samples", "n_censored"]
     values = merged.values.rename(columns={"censored": "n_censored"})[columns]
     stations = merged.stations.set_index("station")
+    require_station_columns(merged.stations, extra, "station_columns")
     for name in extra:
-        if stations[name].isna().all():
-            raise UserError(f'`station_columns`: no station has a value for "{name}".')
         values[name] = values.station.map(_typed(stations[name]))
     return values
 

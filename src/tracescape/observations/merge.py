@@ -111,6 +111,15 @@ def merge(
     )
 
 
+def require_station_columns(stations: pd.DataFrame, names: Sequence[str], key: str) -> None:
+    """`key` is the setting that names them."""
+    for name in names:
+        if stations[name].isna().all():
+            raise UserError(
+                f'`{key}`: no station has a value for "{name}". Check that a table has that column.'
+            )
+
+
 def _days(times: pd.Series) -> NDArray[np.int64]:
     return times.to_numpy().astype("datetime64[D]").view(np.int64)
 
