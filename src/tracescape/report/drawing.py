@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
@@ -21,8 +22,10 @@ def draw_figures(sections: list[Section], threads: int = 1) -> None:
     # The largest go first, so that no core is left with one at the end.
     waiting.sort(key=lambda part: -len(part["figure"].axes))
     figures = [part.pop("figure") for part in waiting]
-    if (workers := min(threads, len(figures))) > 1:
-        # Drawing holds the GIL. Forked processes inherit the figures, and import nothing.
+    workers = min(threads, len(figures))
+    if workers > 1 and sys.platform == "linux":
+        # Drawing holds the GIL. Forked processes inherit the figures, and import nothing. The
+        # system libraries of macOS can crash in them.
         fork = multiprocessing.get_context("fork")
         with ProcessPoolExecutor(workers, fork, _inherited.extend, (figures,)) as pool:
             drawn = list(pool.map(_draw_inherited, range(len(figures))))
