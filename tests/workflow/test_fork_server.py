@@ -5,10 +5,13 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
+from snakemake.script import PythonScript
 
-from tracescape.pipeline.forked_jobs import ForkServer
+from tracescape.bundle import BUNDLE
+from tracescape.pipeline.forked_jobs import ForkServer, fork_local_jobs
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its jobs")
 JOB = """
@@ -44,6 +47,18 @@ def test_a_job_that_fails_or_is_killed_says_so_and_harms_no_other(run):
     assert run("os.kill(os.getpid(), 9)") == -signal.SIGKILL
     assert run("import signal; signal.raise_signal(signal.SIGINT)") == 130
     assert run("pass") == 0
+
+
+def test_only_our_own_scripts_are_imported_ahead(monkeypatch):
+    started = []
+    monkeypatch.setattr(PythonScript, "execute_script", lambda *_: started.append("anew"))
+    monkeypatch.setattr(ForkServer, "run", lambda *_: started.append("forked"))
+    fork_local_jobs()
+    ours = [script.read_text() for script in (BUNDLE / "scripts").glob("*.py")]
+    apart = dict.fromkeys(["conda_env", "container_img", "env_modules", "shadow_dir"])
+    for source in [*ours, "print('a user wrote this')"]:
+        PythonScript.execute_script(Mock(source=source, **apart), "job.py")
+    assert started == ["forked"] * len(ours) + ["anew"]
 
 
 def test_processes_that_need_a_kernel_at_once_compile_it_once(tmp_path):

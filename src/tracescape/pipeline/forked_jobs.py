@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 _SERVER = Path(__file__).with_name("fork_server.py")
+_OUR_ENTRY = 'if __name__ == "__main__":\n    run_rule(main)'
 # A process with threads cannot be copied safely. Jobs start threads of their own, by `threads`.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -57,7 +58,9 @@ def fork_local_jobs() -> None:
     server, start_anew = ForkServer(), PythonScript.execute_script
 
     def execute_script(job: Any, fname: str, edit: bool = False) -> None:
-        if job.conda_env or job.container_img or job.env_modules or job.shadow_dir:
+        is_apart = job.conda_env or job.container_img or job.env_modules or job.shadow_dir
+        # The script of a rule that a user added may do its work on import, and so do it twice.
+        if is_apart or _OUR_ENTRY not in job.source:
             start_anew(job, fname, edit)
             return
         environment = {"OMP_NUM_THREADS": str(job.threads)}
