@@ -49,6 +49,16 @@ def test_a_job_that_fails_or_is_killed_says_so_and_harms_no_other(run):
     assert run("pass") == 0
 
 
+def test_the_process_that_is_copied_has_one_thread(tmp_path):
+    """With more, Python 3.12 and later warn of deadlocks in the user's terminal."""
+    (tmp_path / "job.py").write_text(
+        "import os, sys, pandas, pyarrow\n"
+        "if __name__ == '__main__':\n    sys.exit(os.other_threads)\n"
+        "os.other_threads = len(os.listdir('/proc/self/task')) - 1\n"
+    )
+    assert ForkServer().run("job", str(tmp_path / "job.py"), {}) == 0
+
+
 def test_only_our_own_scripts_are_imported_ahead(monkeypatch):
     started = []
     monkeypatch.setattr(PythonScript, "execute_script", lambda *_: started.append("anew"))

@@ -14,6 +14,7 @@ _SERVER = Path(__file__).with_name("fork_server.py")
 _OUR_ENTRY = 'if __name__ == "__main__":\n    run_rule(main)'
 # A process with threads cannot be copied safely. Jobs start threads of their own, by `threads`.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ONE_THREAD["JE_ARROW_MALLOC_CONF"] = "background_thread:false"  # importing pyarrow starts one
 
 
 class ForkServer:
