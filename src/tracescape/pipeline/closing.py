@@ -42,11 +42,12 @@ def _opening(report: Path) -> dict[str, list[str]]:
 
 
 def _rows(tally: Tally, label: str) -> list[str]:
+    used = "1 row used" if tally.used == 1 else f"{tally.used:,} rows used"
     if not tally.rejected:
-        return [f"{label}{tally.used:,} rows used, and none left out"]
+        return [f"{label}{used}, and none left out"]
     left_out = f"{sum(tally.rejected.values()):,}"
     return [
-        f"{label}{tally.used:,} rows used, {left_out} listed in rejected.csv",
+        f"{label}{used}, {left_out} listed in rejected.csv",
         *(_wrapped(why, f"  {rows:>{len(left_out)},}  ") for why, rows in tally.rejected.items()),
     ]
 

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from tracescape.report.findings import Findings
 from tracescape.report.map_figures import dot_size, draw_map, map_panels, sequential
-from tracescape.report.parts import Section, counted, percent, position, shown
+from tracescape.report.parts import Section, counted, percent, position, shown, titled
 from tracescape.report.style import BLUE, GREY, panels
 
 _MOST_NUMBERED, _MOST_ROWS = 30, 100
@@ -48,12 +48,12 @@ def next_stations(found: Findings) -> Section:
         "The proposed stations, numbered by rank. Small dots are the present stations.",
     )
     section.figure(
-        _gain_curve(left, f"{aim} ({unit})".removesuffix(" (1)").removeprefix("the ")),
+        _gain_curve(left, titled(aim, unit).removeprefix("the ")),
         "What new stations are expected to gain. Where the curve flattens, more add little.",
     )
     table = sites.filter(["rank", "station"]).assign(
         place=list(map(position, sites.lat, sites.lon)),
-        **{f"gain ({unit})".removesuffix(" (1)"): sites.gain},
+        **{titled("gain", unit): sites.gain},
         **{"gain so far (%)": sites.total_gain_percent},
         **{"nearest station (km)": sites.nearest_station_km},
     )
