@@ -27,6 +27,17 @@ def test_the_docstrings_examples(module):
     assert not results.failed
 
 
+def test_values_that_were_read_first_stay_below_detection(tmp_path):
+    written = SAMPLES.round(3).astype(str).mask(SAMPLES < 2.2, "<2.2")
+    table = written.rename("value").rename_axis("date").reset_index()
+    table.assign(station="A", lat=46, lon=7).to_csv(tmp_path / "a.csv", index=False)
+    read = read_observations(tmp_path / "a.csv", unit="mg/L")
+    expected = estimate_loads(written, FLOW, models="loadest").annual.load_kg
+    for samples in (read, read.set_index("time").value[::-1]):
+        found = estimate_loads(samples, FLOW, models="loadest").annual.load_kg
+        np.testing.assert_allclose(found, expected)
+
+
 def test_the_pages_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "samples").mkdir()

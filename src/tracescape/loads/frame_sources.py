@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from tracescape.core.errors import UserError, listing
-from tracescape.observations.frame import absolute
+from tracescape.observations.frame import absolute, value_marks
 
 _DATES = ("date", "time", "datetime", "sample_date")
 _CONCENTRATIONS = ("value", "concentration", "conc", "conchigh")  # the last is EGRET's
@@ -114,6 +114,10 @@ def _plain_table(
         table["flow"] = frame[flows[0]].array
     if "censored" in table:
         table["detected"] = ~_is_censored(table.pop("censored"), name)
+    elif below := given.attrs.get("below_detection"):  # `read_observations` halved their limits
+        is_below = value_marks(table.date, table.value).isin(below.split())
+        table["value"] = table.value.mask(is_below, 2 * table.value)
+        table["detected"] = ~is_below
     return table
 
 

@@ -82,7 +82,8 @@ def read_observations(
     -------
     A DataFrame with `station`, `time` (where there are periods), `lat` and `lon` (where the
     format has positions) and `value`. Its `attrs` hold the `unit`, and the number of `rejected`
-    rows for each reason.
+    rows for each reason. Daily values also note there which of them were `below_detection`, so
+    that `estimate_loads` does not take half a limit for a measurement.
 
     Examples
     --------
@@ -122,6 +123,11 @@ def read_observations(
     if not source.located:
         values = values.drop(columns=["lat", "lon"])
     values.attrs = {"unit": unit, "rejected": count_reasons(merged.rejected)}
+    is_below = merged.values.censored == merged.values.n_samples
+    if periods and periods.step == "day" and is_below.any():
+        # One text, since pandas copies `attrs` at every step and saves them as JSON.
+        marks = value_marks(values.time[is_below], values.value[is_below])
+        values.attrs["below_detection"] = " ".join(marks.unique())
     for sentence in name_wildest(merged.flagged):
         warnings.warn(f"{sentence} It is still used.", stacklevel=2)
     if return_rejected:
@@ -131,6 +137,11 @@ def read_observations(
     if len(merged.rejected):
         warnings.warn(unused_rows(merged.rejected, "`return_rejected=True`"), stacklevel=2)
     return values
+
+
+def value_marks(dates: pd.Series, values: pd.Series) -> pd.Series:
+    """What a value is known by, however its table is cut or sorted."""
+    return dates.astype("str") + "=" + values.astype("str")
 
 
 def unused_rows(rejected: pd.DataFrame, listed_by: str) -> str:

@@ -16,6 +16,7 @@ from tracescape.origin.settings import Origin, SampleTable
 from tracescape.origin.validation import SCORES, validate
 
 _FITS = ["sample", "lat", "lon", "tracer", "value", "isoscape", "expected", "lower", "upper"]
+_NOTABLE_SHARE = 1 / 3  # of the known samples, to be left out
 _MOST_NAMED = 10
 
 
@@ -67,6 +68,12 @@ class Calibrated:
                 cautions.append(
                     f"The mask leaves out the places of {outside:,} of the {len(lat):,} known "
                     "samples. They help to calibrate, and take no part in the validation."
+                )
+            if len(self.known.rejected) > _NOTABLE_SHARE * len(self.known.rows):
+                reason = self.known.rejected.reason.mode().iloc[0]
+                cautions.append(
+                    f"The calibration could use only {len(lat):,} of the {len(self.known.rows):,} "
+                    f"known samples. The commonest reason is: {reason}."
                 )
         if self.wild:
             names = ", ".join(self.wild[:_MOST_NAMED])
