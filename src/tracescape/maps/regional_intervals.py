@@ -3,6 +3,7 @@
 The figures themselves are exact, from all cells. The draws only say how far off they may be.
 """
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -79,11 +80,12 @@ class RegionalIntervals:
         return calibration.doubt_in_chances(float(limit)) * normal[0]
 
     def _samples(self, zones: Sequence[Zone]) -> Iterator[tuple[slice, ZoneSample]]:
-        size = int(np.clip(_CELLS_IN_ALL // len(zones), _LEAST_CELLS, _MOST_CELLS))
-        at_once = _CELLS_AT_ONCE // size
-        for first in range(0, len(zones), at_once):
-            some = slice(first, first + at_once)
-            yield some, ZoneSample.of(zones[some], self.grid, size)
+        """A wide zone gets more cells. Its local errors cancel, which few cells would not show."""
+        widths = np.sqrt([len(zone.cells) for zone in zones])
+        sizes = (_CELLS_IN_ALL * widths / widths.sum()).astype(int).clip(_LEAST_CELLS, _MOST_CELLS)
+        firsts = np.unique((sizes.cumsum() - 1) // _CELLS_AT_ONCE, return_index=True)[1]
+        for some in itertools.starmap(slice, itertools.pairwise([*firsts, len(zones)])):
+            yield some, ZoneSample.of(zones[some], self.grid, sizes[some])
 
     def _drawn(self, sample: ZoneSample, by_year: NDArray) -> Iterator[tuple[int, "_DrawnYear"]]:
         """`by_year[year, period]` averages each year's periods, or those of a season."""

@@ -19,8 +19,10 @@ class ZoneSample:
     concentration: NDArray  # by zone: the sum of all its cells' squared weights
 
     @classmethod
-    def of(cls, zones: Sequence[Zone], grid: Grid, size: int) -> "ZoneSample":
-        cells, shares = zip(*(_stratified(zone, grid, size) for zone in zones), strict=True)
+    def of(cls, zones: Sequence[Zone], grid: Grid, size: int | NDArray) -> "ZoneSample":
+        """`size` is the most cells of every zone, or of each."""
+        sized = zip(zones, np.broadcast_to(size, len(zones)).tolist(), strict=True)
+        cells, shares = zip(*(_stratified(zone, grid, own) for zone, own in sized), strict=True)
         zone = np.repeat(np.arange(len(zones)), list(map(len, cells)))
         weights = csr_array((np.concatenate(shares), (zone, np.arange(len(zone)))))
         concentration = np.array([np.sum((own.km2 / own.km2.sum()) ** 2) for own in zones])
