@@ -10,11 +10,13 @@ import gc
 import json
 import os
 import runpy
+import select
 import signal
 import socket
 import sys
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -23,16 +25,31 @@ _IMPORTED_LATER = {
     "tracescape.models.base": ("sklearn.cluster", "sklearn.tree"),
     "tracescape.core.sphere": ("scipy.spatial",),
 }
+# Imported while no job waits: above all while Snakemake plans, which leaves other cores idle.
+_LIKELY = (
+    "pandas",
+    "pyarrow.parquet",
+    "pyproj",
+    "rasterio",
+    "numba",
+    "scipy.spatial",
+    "xarray",
+    "scipy.stats",
+    "sklearn.tree",
+    "matplotlib.figure",
+    "matplotlib.backends.backend_pdf",
+)
 
 
 def serve(requests: socket.socket) -> None:
     """Each request brings a connection, on which a job is described and its exit code returned."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the jobs
     prepared: set[str] = set()
-    while descriptors := socket.recv_fds(requests, 1, 1)[1]:
-        with socket.socket(fileno=descriptors[0]) as connection:
+    while connection := _next_connection(requests):
+        with connection:
             with connection.makefile(encoding="utf-8") as stream:
                 job = json.loads(stream.readline())
+            os.chdir(job["folder"])
             if job["name"] not in prepared:
                 prepared.add(job["name"])
                 _prepare(job["script"])
@@ -47,10 +64,28 @@ def serve(requests: socket.socket) -> None:
             os.wait()
 
 
+def _next_connection(requests: socket.socket) -> socket.socket | None:
+    for name in _LIKELY:
+        if select.select([requests], [], [], 0)[0]:
+            break
+        with _importing():
+            import_module(name)
+    descriptors = socket.recv_fds(requests, 1, 1)[1]
+    return socket.socket(fileno=descriptors[0]) if descriptors else None
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    gc.disable()
+    with suppress(Exception):  # a job meets the same error, and reports it
+        yield
+    gc.freeze()  # or each job's first collection would copy every page
+    gc.enable()
+
+
 def _prepare(script: str) -> None:
     """Import what the script imports. Under another name than `__main__`, it does no more."""
-    gc.disable()
-    with suppress(Exception):  # the job meets the same error, and reports it
+    with _importing():
         runpy.run_path(script)
         for module, later in _IMPORTED_LATER.items():
             if module in sys.modules:
@@ -58,8 +93,6 @@ def _prepare(script: str) -> None:
                     import_module(name)
         if kernels := sys.modules.get("tracescape.core.kernels"):
             kernels.start_compiler()
-    gc.freeze()  # or each job's first collection would copy every page
-    gc.enable()
 
 
 def _supervise(script: str, environment: dict[str, str], connection: socket.socket) -> NoReturn:
@@ -97,3 +130,4 @@ def _run(script: str, environment: dict[str, str]) -> int:
 
 if __name__ == "__main__":
     serve(socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)  # unloading the libraries would take a second

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 import warnings
 from typing import Any, NoReturn
 
@@ -12,6 +13,7 @@ from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
+from tracescape.pipeline.forked_jobs import get_ready_for_jobs
 from tracescape.pipeline.terminal.events import STOP_SIGNAL, Kind, encoded
 
 # How messages begin that no user needs, and those that explain a wait before the first job.
@@ -107,7 +109,15 @@ def _with_all_cores(parser: Any, arguments: Any) -> tuple[Any, Any]:
     return parser, arguments
 
 
+def _cancel_timers() -> None:
+    """Snakemake's scheduler leaves one running, which would hold up the end for a second."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+
+
 if __name__ == "__main__":
+    get_ready_for_jobs()
     _stop_once()
     argparse.ArgumentParser.error = _refuse_arguments  # type: ignore[method-assign]
     warnings.filterwarnings("ignore", "coroutine .* was never awaited")  # Snakemake's, in --report
@@ -118,4 +128,7 @@ if __name__ == "__main__":
 
     parse_args = cli.parse_args
     cli.parse_args = lambda words: _with_all_cores(*parse_args(words))
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        _cancel_timers()
