@@ -6,6 +6,7 @@ import pytest
 from builders import samples_of
 from learners import fit_model
 from scipy import stats
+from scipy.interpolate import make_smoothing_spline
 from sklearn import metrics
 
 from tracescape.core.target import Target, Values
@@ -156,6 +157,15 @@ def test_importance_at_held_out_stations_is_not_fooled_as_out_of_bag_is():
     assert held_out["x0"] > 1
     assert abs(held_out["noise"]) < 0.15 * held_out["signal"]
     assert in_sample["noise"] > 0.5 * in_sample["signal"]
+
+
+def test_a_response_curve_is_scipys_smoothing_spline():
+    x = np.linspace(0, 1, 40) ** 2
+    response = np.random.default_rng(0).normal(np.sin(6 * x), 0.3)
+    knots = x + np.arange(40) * 1e-3
+    expected = make_smoothing_spline(knots, response, np.full(40, 1 / 40), 1e-4)(knots)
+    found = response_curve(x, response, np.arange(40), 0).response
+    np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
 def test_a_response_curve_finds_a_known_shape_within_its_band():

@@ -61,15 +61,18 @@ class RegionalIntervals:
                     bounds[name][1, year, some] = np.maximum(ends[1], estimate)
         return bounds
 
-    def of_months(self, zones: Sequence[Zone], months: Sequence[int], means: NDArray) -> NDArray:
-        """`[end, zone]` of the zones' means of a map that averages these months of every year."""
+    def of_seasons(
+        self, zones: Sequence[Zone], seasons: Sequence[Sequence[int]], means: NDArray
+    ) -> NDArray:
+        """`[end, season, zone]`. `means[season, cell]` average a season's months of every year."""
         errors = self.mapped.errors
-        estimates = np.array([zone.mean(means) for zone in zones])
-        weights = month_weights(errors.times, months, errors.counted)
-        bounds = np.full((2, len(zones)), np.nan)
+        estimates = np.array([[zone.mean(own) for zone in zones] for own in means])
+        weights = np.vstack([month_weights(errors.times, own, errors.counted) for own in seasons])
+        bounds = np.full((2, *estimates.shape), np.nan)
         for some, sample in self._samples(zones):
-            for _, drawn in self._drawn(sample, weights):
-                bounds[:, some] = drawn.of_mean(means[sample.cells], estimates[some])
+            for season, drawn in self._drawn(sample, weights):
+                at_cells = means[season, sample.cells]
+                bounds[:, season, some] = drawn.of_mean(at_cells, estimates[season, some])
         return np.array([np.minimum(bounds[0], estimates), np.maximum(bounds[1], estimates)])
 
     def _errors_in_odds(self, limit: Figure) -> NDArray:

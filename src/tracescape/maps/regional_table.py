@@ -64,11 +64,12 @@ def seasonal_table(
     maps = intervals.summary.maps
     table = seasonal_means(intervals.summary, zones, list(seasons), ratio)
     table["lower"] = table["upper"] = np.nan
-    spans: list[tuple[str, Sequence[int], NDArray]] = [(_ALL_MONTHS, range(1, 13), maps["mean"])]
-    spans += [(name, months, maps[name]) for name, months in seasons.items()]
-    for name, months, means in spans:
-        ends = [intervals.of_months(some, months, means) for some in (zones[:1], zones[1:]) if some]
-        table.loc[table.season == name, ["lower", "upper"]] = np.hstack(ends).T
+    months = [range(1, 13), *seasons.values()]
+    means = np.array([maps[name] for name in ("mean", *seasons)])
+    parts = [intervals.of_seasons(some, months, means) for some in (zones[:1], zones[1:]) if some]
+    ends = np.concatenate(parts, axis=2)
+    for season, name in enumerate((_ALL_MONTHS, *seasons)):
+        table.loc[table.season == name, ["lower", "upper"]] = ends[:, season].T
     return table
 
 

@@ -9,23 +9,20 @@ from numpy.typing import NDArray
 
 def regression_scores(observed: NDArray, predicted: NDArray) -> dict[str, float]:
     """R² is the share of variance explained, not a squared correlation. Bias is predicted −
-    observed."""
-    from sklearn import config_context, metrics
-
-    bias, variance = float(np.mean(predicted - observed)), observed.var()
+    observed. They are written out, since scikit-learn's checks outlast the scoring of a station."""
+    errors, variance = predicted - observed, observed.var()
+    bias, squared = float(errors.mean()), float(np.mean(errors**2))
     covariance = np.mean((observed - observed.mean()) * (predicted - predicted.mean()))
     disagreement = variance + predicted.var() + bias**2
-    # Checking the arguments takes longer than scoring one of thousands of stations.
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return {
-            "r2": metrics.r2_score(observed, predicted) if variance else np.nan,
-            "rmse": metrics.root_mean_squared_error(observed, predicted),
-            "mae": metrics.mean_absolute_error(observed, predicted),
-            "mad": metrics.median_absolute_error(observed, predicted),
-            "bias": bias,
-            "slope": covariance / variance if variance else np.nan,
-            "ccc": 2 * covariance / disagreement if disagreement else np.nan,
-        }
+    return {
+        "r2": 1 - squared / variance if variance else np.nan,
+        "rmse": squared**0.5,
+        "mae": float(np.abs(errors).mean()),
+        "mad": float(np.median(np.abs(errors))),
+        "bias": bias,
+        "slope": covariance / variance if variance else np.nan,
+        "ccc": 2 * covariance / disagreement if disagreement else np.nan,
+    }
 
 
 def class_scores(exceeds: NDArray[np.bool_], probability: NDArray) -> dict[str, float]:

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.interpolate import make_smoothing_spline
+from scipy.interpolate import CubicSpline
 from scipy.stats import rankdata
 
 from tracescape.core.samples import Samples
 from tracescape.core.transform import spans_decades
 
-_BINS, _RESAMPLES = 40, 200
+_BINS, _RESAMPLES, _LEAST_KNOTS = 40, 200, 5
 _STIFFNESS = 1e-4  # about five degrees of freedom, with knots and weights that each span 1
 
 
@@ -55,19 +55,27 @@ def response_curve(x: NDArray, response: NDArray, site: NDArray, seed: int) -> p
     knots = np.log(position) if spans_decades(position) else position
     knots = (knots - knots[0]) / (np.ptp(knots) or 1) + np.arange(len(knots)) * 1e-3
 
-    def smooth(draws: NDArray) -> NDArray:
-        weights = draws @ counts
-        seen = weights > 0
-        means = (draws @ sums)[seen] / weights[seen]
-        if seen.sum() < 5:
-            return np.interp(knots, knots[seen], means)
-        return make_smoothing_spline(knots[seen], means, weights[seen] / weights.sum(), _STIFFNESS)(
-            knots
-        )
-
     sites = len(counts)
     draws = np.random.default_rng(seed).multinomial(sites, np.full(sites, 1 / sites), _RESAMPLES)
-    lower, upper = np.quantile([smooth(draw) for draw in draws], [0.025, 0.975], axis=0)
-    return pd.DataFrame(
-        {"x": position, "response": smooth(np.ones(sites)), "lower": lower, "upper": upper}
-    )
+    draws = np.vstack([np.ones(sites), draws])
+    curves = _smoothed(knots, draws @ counts, draws @ sums)
+    lower, upper = np.quantile(curves[1:], [0.025, 0.975], axis=0)
+    return pd.DataFrame({"x": position, "response": curves[0], "lower": lower, "upper": upper})
+
+
+def _smoothed(knots: NDArray, counts: NDArray, sums: NDArray) -> NDArray:
+    """`[curve, knot]`: cubic smoothing splines through the means, all solved at once."""
+    is_spline = np.count_nonzero(counts, axis=1) >= _LEAST_KNOTS
+    curves = np.empty(counts.shape)
+    for row in np.flatnonzero(~is_spline):
+        seen = counts[row] > 0
+        curves[row] = np.interp(knots, knots[seen], sums[row, seen] / counts[row, seen])
+    if is_spline.any():
+        # A natural spline's roughness is its values times the jumps of its third derivative.
+        each = np.eye(len(knots))
+        third = 6 * CubicSpline(knots, each, bc_type="natural").c[0]
+        roughness = np.diff(third, axis=0, prepend=0, append=0)
+        counts, sums = counts[is_spline, :, None], sums[is_spline, :, None]
+        penalty = _STIFFNESS * counts.sum(axis=1, keepdims=True) * roughness
+        curves[is_spline] = np.linalg.solve(counts * each + penalty, sums)[:, :, 0]
+    return curves
