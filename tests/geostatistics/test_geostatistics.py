@@ -10,9 +10,10 @@ from sklearn.gaussian_process.kernels import Matern
 from tracescape.core.sphere import to_xyz
 from tracescape.geostatistics.covariance import Covariance, Structure
 from tracescape.geostatistics.kriging import Kriging, kriging_weights
-from tracescape.geostatistics.likelihood import fit_covariance
+from tracescape.geostatistics.likelihood import Candidate, Likelihood
 from tracescape.geostatistics.neighbours import nearest, nearest_earlier
 from tracescape.geostatistics.simulation import simulate_field, white_noise
+from tracescape.geostatistics.two_scales import fit_covariance
 
 COVARIANCE = Covariance((Structure(1, 60), Structure(2, 400, smoothness=1)), nugget=0.3)
 
@@ -85,3 +86,26 @@ def test_simulated_errors_have_the_posterior_covariance():
     np.testing.assert_allclose(np.cov(errors), expected, atol=0.08)
     assert errors.mean(axis=0).var() == pytest.approx(expected.mean(), rel=0.08)
     np.testing.assert_array_equal(kriging.simulate_errors(points[3:5], 8000, 0), errors[3:5])
+
+
+def test_the_likelihoods_derivatives_equal_its_differences():
+    random, rows = np.random.default_rng(0), np.arange(40)
+    sites = np.column_stack([places(50), random.uniform(size=50)])
+    sites[1] = sites[0]
+    neighbours = nearest_earlier(sites, rows, 6)
+    neighbours[:, -1] = random.integers(40, 50, 40)
+    values, noise = random.normal(size=50), random.uniform(0, 0.2, 50)
+    likelihood = Likelihood.of(sites, values, noise, rows, neighbours, np.arange(50) >= 40)
+
+    def candidate(p):
+        structures = (Structure(*p[:3]), Structure(*p[3:6]))
+        mapping = np.array([[1, p[9], 0, 0], [0, 1, 0, 0], [p[10], 0, 1, 0], [0, 0, 0, p[11]]])
+        return Candidate(Covariance(structures, p[6], p[7]), mapping, p[8])
+
+    def conditionals(p):
+        return np.array(likelihood.conditionals(candidate(p))[:2])
+
+    p = np.array([1, 60, 0.3, 2, 400, 0.8, 0.3, 0.5, 0.7, 0.2, -0.1, 90])
+    expected = [(conditionals(p + d) - conditionals(p - d)) / 2e-4 for d in 1e-4 * np.eye(12)]
+    found = likelihood.by_parameters(candidate, p, likelihood.conditionals(candidate(p)))
+    np.testing.assert_allclose(found, np.swapaxes(expected, 0, 1), rtol=1e-3, atol=1e-6)

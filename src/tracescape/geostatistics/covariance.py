@@ -14,8 +14,6 @@ class Structure:
     sill: float
     range_km: float
     smoothness: float = 0.0
-    # For each coordinate after x, y and z, such as height: the km that one unit of it counts as.
-    further_axes: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,22 +35,7 @@ class Covariance:
             total += structure.sill * (1 + structure.smoothness * ranges) * np.exp(-ranges)
         return total
 
-    def between(self, one: NDArray, other: NDArray) -> NDArray:
-        """Of pairs of different places, which may have further axes."""
-        total = np.full(len(one), self.constant)
-        for structure, factors in zip(
-            self.structures, self.as_arrays(one.shape[1])[2], strict=True
-        ):
-            km = structure.range_km * np.sqrt(((one - other) ** 2 * factors).sum(axis=1))
-            total += Covariance((structure,)).at(km)
-        return total
-
-    def as_arrays(self, axes: int) -> tuple[NDArray, NDArray, NDArray]:
-        """For the kernel: the sills, the smoothnesses, and `[structure, axis]`, by which squared
-        differences become squared ranges."""
-        factors = np.zeros((len(self.structures), axes))
-        for row, structure in zip(factors, self.structures, strict=True):
-            stretch = np.array([1, 1, 1, *structure.further_axes])
-            row[: len(stretch)] = (stretch / structure.range_km) ** 2
-        sills = np.array([structure.sill for structure in self.structures], float)
-        return sills, np.array([s.smoothness for s in self.structures], float), factors
+    def as_array(self) -> NDArray:
+        """For the kernel."""
+        rows = [(own.sill, own.range_km, own.smoothness) for own in self.structures]
+        return np.array(rows, float).reshape(-1, 3)

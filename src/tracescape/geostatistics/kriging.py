@@ -1,6 +1,6 @@
 """Simple kriging from each point's nearest sites."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ class Weights:
     neighbours: NDArray[np.int64]  # point × neighbour
     weights: NDArray
     variance: NDArray  # of the field at each point, given its neighbours, without the nugget
+    duals: NDArray  # for the likelihood's derivatives, and otherwise empty
 
     @cached_property
     def used(self) -> tuple[NDArray, NDArray]:
@@ -33,14 +34,20 @@ class Weights:
 
 
 def kriging_weights(
-    covariance: Covariance, sites: NDArray, noise: NDArray, points: NDArray, neighbours: NDArray
+    covariance: Covariance,
+    sites: NDArray,
+    noise: NDArray,
+    points: NDArray,
+    neighbours: NDArray,
+    values: NDArray | None = None,
 ) -> Weights:
-    """`noise` is each site's whole variance beside the field's, so it includes any nugget."""
-    known = (np.ascontiguousarray(array, float) for array in (sites, noise, points))
+    """`noise` is each site's whole variance beside the field's, so it includes any nugget. The
+    sites' `values` are needed only for the `duals`."""
+    values = np.empty(0) if values is None else values
+    known = (np.ascontiguousarray(array, float) for array in (sites, noise, values, points))
     neighbours = np.array(neighbours, np.int64, order="C")
-    terms = covariance.as_arrays(sites.shape[1])
-    solved = kernel.solve(*map(read_only, known), neighbours, *terms, float(covariance.constant))
-    return Weights(neighbours, *solved)
+    terms = covariance.as_array(), float(covariance.constant)
+    return Weights(neighbours, *kernel.solve(*map(read_only, known), neighbours, *terms))
 
 
 @dataclass(frozen=True)
@@ -70,5 +77,5 @@ class Kriging:
         field = simulate_field(self.covariance, np.vstack([points, self.sites[used]]), draws, seed)
         noise = white_noise(used, draws, derive_seed(seed, "sites"))
         observed = field[len(points) :] + np.sqrt(self.noise[used])[:, None] * noise
-        among_used = Weights(position, weights.weights, weights.variance)
+        among_used = replace(weights, neighbours=position)
         return field[: len(points)] - among_used.apply(observed)

@@ -1,127 +1,163 @@
-"""A covariance by maximum likelihood, each value conditional on a few others (Vecchia 1988)."""
+"""The likelihood of a covariance, with each value conditional on a few others (Vecchia 1988)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
-from tracescape.core.sphere import nearest_km
-from tracescape.geostatistics.covariance import Covariance, Structure
-from tracescape.geostatistics.kriging import kriging_weights
-from tracescape.geostatistics.neighbours import nearest_earlier, scored_rows
+from tracescape.geostatistics import kernel
+from tracescape.geostatistics.covariance import Covariance
+from tracescape.geostatistics.kriging import Weights, kriging_weights
+from tracescape.io.store import read_only
 
-# From parameters to each value's difference from its conditional mean, and its variance.
-Conditionals = Callable[[NDArray], tuple[NDArray, NDArray]]
-
-_MOST_STEPS, _ENOUGH_GAIN, _LONGEST_STEP = 25, 0.1, 2.0
-_NUDGE = 1e-3
-_MOST_SPACINGS = 2000  # places whose distance to their neighbour stands for all
-
-
-def maximise_likelihood(
-    conditionals: Conditionals, start: NDArray, doubt: NDArray, guess: NDArray | None = None
-) -> NDArray:
-    """Fisher's scoring (as in Guinness 2021), with derivatives by differences.
-
-    Each parameter has a normal prior about its `start` with the standard deviation `doubt`, which
-    settles those that few sites cannot. The search begins at the `guess`, if there is one.
-    """
-
-    def cost(parameters: NDArray) -> tuple[float, NDArray, NDArray]:
-        errors, variances = conditionals(parameters)
-        misfit = np.sum(errors**2 / variances + np.log(variances))
-        return float(misfit + np.sum(((parameters - start) / doubt) ** 2)) / 2, errors, variances
-
-    best = np.array(start if guess is None else guess, float)
-    least, errors, variances = cost(best)
-    for _ in range(_MOST_STEPS):
-        nudged = np.array([conditionals(best + step) for step in _NUDGE * np.eye(len(best))])
-        of_errors = (nudged[:, 0] - errors) / np.sqrt(variances) / _NUDGE
-        of_variances = np.log(nudged[:, 1] / variances) / _NUDGE
-        standard = errors / np.sqrt(variances)
-        gradient = (of_errors * standard + of_variances * (1 - standard**2) / 2).sum(axis=1)
-        gradient += (best - start) / doubt**2
-        # einsum sums in one order, where BLAS's depends on its threads.
-        information = np.einsum("ir,jr->ij", of_errors, of_errors) + np.diag(doubt**-2.0)
-        information += np.einsum("ir,jr->ij", of_variances, of_variances) / 2
-        for damping in (0, 1, 10, 100, 1000):
-            step = np.linalg.solve(information + damping * np.eye(len(best)), -gradient)
-            step /= max(np.abs(step).max() / _LONGEST_STEP, 1)
-            if (tried := cost(best + step))[0] < least:
-                break
-        else:
-            break
-        gain, best = least - tried[0], best + step
-        least, errors, variances = tried
-        if gain < _ENOUGH_GAIN:
-            break
-    return best
+_MOST_STEPS, _LONGEST_STEP = 25, 2.0
+# In log likelihood. Chance alone gives as much, and the next step would gain far less.
+_ENOUGH_GAIN = 2.0
+_NUDGE = 1e-6
 
 
 @dataclass(frozen=True)
-class TwoScales:
-    """The covariances that are searched: a short structure, a long one, and a nugget."""
+class Candidate:
+    """What a search's parameters stand for."""
 
-    variance: float
-    spacing_km: float
-    radius_km: float
+    covariance: Covariance
+    mapping: NDArray | None = None  # `places @ mapping` are the places as the field sees them
+    looseness: float = 0.0  # a further variance of the loose values
+
+    def terms(self) -> NDArray:
+        """In the order of `Likelihood.derivatives`, without those of the mapping."""
+        covariance = self.covariance
+        variances = [covariance.constant, covariance.nugget, self.looseness]
+        return np.append(variances, covariance.as_array())
+
+
+class Conditionals(NamedTuple):
+    """What each scored value's neighbours leave of it, and the variance of that."""
+
+    errors: NDArray
+    variances: NDArray
+    sites: NDArray
+    weights: Weights
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    places: NDArray
+    values: NDArray
+    noise: NDArray  # each value's known variance beside the nugget
+    is_loose: NDArray[np.bool_]
+    rows: NDArray[np.int64]  # those that are scored; the others are only their neighbours
+    neighbours: NDArray[np.int64]  # of each of those
 
     @classmethod
-    def of(cls, places: NDArray, values: NDArray) -> "TwoScales":
-        distinct = np.unique(places[:, :3], axis=0)
-        radius = max(float(np.sqrt(distinct.var(axis=0).sum())), 1e-3)
-        some = distinct[:: len(distinct) // _MOST_SPACINGS + 1]
-        spacing = min(float(np.median(nearest_km(distinct, some, rank=2))), radius)
-        return cls(float(np.mean(values**2)) + 1e-30, max(spacing, 1e-3), radius)
+    def of(
+        cls,
+        places: NDArray,
+        values: NDArray,
+        noise: NDArray,
+        rows: NDArray,
+        neighbours: NDArray,
+        is_loose: NDArray | None = None,
+    ) -> "Likelihood":
+        """Keeps only the values that it uses."""
+        is_used = np.zeros(len(values), bool)
+        is_used[rows] = is_used[neighbours[neighbours >= 0]] = True
+        position = np.append(is_used.cumsum() - 1, -1)
+        is_loose = np.zeros(len(values), bool) if is_loose is None else is_loose
+        places, values, noise = (np.asarray(own[is_used], float) for own in (places, values, noise))
+        return cls(places, values, noise, is_loose[is_used], position[rows], position[neighbours])
 
-    @property
-    def start(self) -> NDArray:
-        """Logarithms of the two sills, the two ranges and the nugget, then the log odds of the
-        two smoothnesses."""
-        short = (self.spacing_km**2 * self.radius_km) ** (1 / 3)
-        sill = self.variance / 3
-        return np.append(np.log([sill, sill, short, self.radius_km / 2, sill]), [0, -1])
+    def conditionals(self, candidate: Candidate) -> Conditionals:
+        """The values may have further columns."""
+        sites, covariance = self.places, candidate.covariance
+        if candidate.mapping is not None:
+            # einsum sums in one order, where BLAS's depends on its threads.
+            sites = np.einsum("sa,ab->sb", sites, candidate.mapping)
+        noise = covariance.nugget + self.noise + candidate.looseness * self.is_loose
+        values = self.values if self.values.ndim == 1 else None
+        points = sites[self.rows]
+        weights = kriging_weights(covariance, sites, noise, points, self.neighbours, values)
+        errors = self.values[self.rows] - weights.apply(self.values)
+        return Conditionals(errors, weights.variance + noise[self.rows], sites, weights)
 
-    @property
-    def doubt(self) -> NDArray:
-        return np.array([2.5, 2.5, 1, 1, 2.5, 2, 1.5])
+    def derivatives(self, at: Conditionals, covariance: Covariance, axes: NDArray) -> NDArray:
+        """`[term, 2, row]`, of the errors and of their variances. The terms are a candidate's,
+        and then those of the `axes` (see `kernel.differentiate`)."""
+        weights, duals = at.weights.weights, at.weights.duals
+        places = (read_only(np.ascontiguousarray(own)) for own in (at.sites, at.sites[self.rows]))
+        of_structures = kernel.differentiate(
+            *places, at.weights.neighbours, weights, duals, covariance.as_array(), axes
+        )
+        left = 1 - np.einsum("rn->r", weights)
+        of_constant = [-np.einsum("rn->r", duals) * left, left**2]
 
-    def covariance(self, parameters: NDArray) -> Covariance:
-        short_sill, long_sill, short_km, long_km, nugget = np.exp(parameters[:5]).tolist()
-        of_short, of_long = expit(parameters[5:7]).tolist()
-        short = Structure(short_sill, short_km, of_short)
-        return Covariance((short, Structure(long_sill, long_km, of_long)), nugget)
+        def of_noise(has_it: NDArray) -> list[NDArray]:
+            own = weights * has_it[self.neighbours]
+            variance = np.einsum("rn,rn->r", own, weights) + has_it[self.rows]
+            return [np.einsum("rn,rn->r", own, duals), variance]
 
+        of_variances = [of_constant, of_noise(np.ones(len(self.noise))), of_noise(self.is_loose)]
+        return np.concatenate([of_variances, of_structures])
 
-def fit_covariance(
-    places: NDArray,
-    values: NDArray,
-    noise: NDArray | None = None,
-    groups: NDArray | None = None,
-    seed: int = 0,
-    neighbours: int = 16,
-    most_rows: int = 2000,
-    known: tuple[Structure, ...] = (),
-) -> Covariance:
-    """Of a field with the mean zero. `noise` is each value's known variance beside the nugget.
-    Values of different `groups`, such as periods, are independent draws of the field.
-    The result ends with the `known` structures, which are not fitted."""
-    order = np.random.default_rng(seed).permutation(len(values))
-    places, values = places[order], values[order].astype(float)
-    noise = np.zeros(len(order)) if noise is None else noise[order]
-    rows, family = scored_rows(len(order), most_rows), TwoScales.of(places, values)
-    earlier = nearest_earlier(places, rows, neighbours, None if groups is None else groups[order])
+    def maximise(
+        self,
+        candidate: Callable[[NDArray], Candidate],
+        start: NDArray,
+        doubt: NDArray,
+        guess: NDArray | None = None,
+    ) -> NDArray:
+        """The most likely parameters, by Fisher's scoring (as in Guinness 2021).
 
-    def with_known(parameters: NDArray) -> Covariance:
-        fitted = family.covariance(parameters)
-        return replace(fitted, structures=fitted.structures + known)
+        Each parameter has a normal prior about its `start` with the standard deviation `doubt`,
+        which settles those that few sites cannot. The search begins at the `guess`, if given.
+        """
 
-    def conditionals(parameters: NDArray) -> tuple[NDArray, NDArray]:
-        covariance = with_known(parameters)
-        own = covariance.nugget + noise
-        weights = kriging_weights(covariance, places, own, places[rows], earlier)
-        return values[rows] - weights.apply(values), weights.variance + own[rows]
+        def cost(parameters: NDArray) -> tuple[float, Conditionals]:
+            found = self.conditionals(candidate(parameters))
+            misfit = np.sum(found.errors**2 / found.variances + np.log(found.variances))
+            return float(misfit + np.sum(((parameters - start) / doubt) ** 2)) / 2, found
 
-    return with_known(maximise_likelihood(conditionals, family.start, family.doubt))
+        best = np.array(start if guess is None else guess, float)
+        least, at_best = cost(best)
+        for _ in range(_MOST_STEPS):
+            of_errors, of_variances = self.by_parameters(candidate, best, at_best)
+            sd = np.sqrt(at_best.variances)
+            standard = at_best.errors / sd
+            of_errors, of_variances = of_errors / sd, of_variances / sd**2
+            gradient = (of_errors * standard + of_variances * (1 - standard**2) / 2).sum(axis=1)
+            gradient += (best - start) / doubt**2
+            information = np.einsum("ir,jr->ij", of_errors, of_errors) + np.diag(doubt**-2.0)
+            information += np.einsum("ir,jr->ij", of_variances, of_variances) / 2
+            for damping in (0, 1, 10, 100, 1000):
+                step = np.linalg.solve(information + damping * np.eye(len(best)), -gradient)
+                step /= max(np.abs(step).max() / _LONGEST_STEP, 1)
+                if (tried := cost(best + step))[0] < least:
+                    break
+            else:
+                break
+            gain, best = least - tried[0], best + step
+            least, at_best = tried
+            # A step that overshoots gains little, though much was to be had.
+            if max(gain, -gradient @ step / 2) < _ENOUGH_GAIN:
+                break
+        return best
+
+    def by_parameters(
+        self, candidate: Callable[[NDArray], Candidate], parameters: NDArray, at: Conditionals
+    ) -> NDArray:
+        """`[2, parameter, row]`: the derivatives of the errors and of their variances. Those of a
+        candidate's few terms are found by differences, so a new family needs no calculus."""
+        here = candidate(parameters)
+        nudged = [candidate(parameters + step) for step in _NUDGE * np.eye(len(parameters))]
+        changes = np.array([own.terms() for own in nudged]) - here.terms()
+        axes = np.empty((0, 2), np.int64)
+        if here.mapping is not None:
+            mappings = np.array([own.mapping for own in nudged])
+            moves = np.linalg.solve(here.mapping, mappings - here.mapping)
+            of_squares = np.triu(moves + moves.transpose(0, 2, 1)) * (2 - np.eye(len(here.mapping)))
+            axes = np.ascontiguousarray(np.argwhere(of_squares.any(axis=0)))
+            changes = np.hstack([changes, of_squares[:, axes[:, 0], axes[:, 1]]])
+        derivatives = self.derivatives(at, here.covariance, axes)
+        return np.einsum("pt,tkr->kpr", changes / _NUDGE, derivatives)

@@ -1,9 +1,11 @@
 """Each site's record, cut into a mean, a trend, and each period's departure."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from tracescape.core.periods import Dates
 
@@ -35,6 +37,13 @@ class Records:
         span = np.sqrt(12 * np.bincount(site, years**2) / counts)
         years *= ((span >= _LEAST_TREND_YEARS) & (counts >= _LEAST_TREND_ROWS))[site]
         return cls(site, period, periods, counts, years, np.bincount(site, years**2))
+
+    @cached_property
+    def incidence(self) -> tuple[csr_array, csr_array, csr_array]:
+        """The number of rows by site and row, by period and row, and by site and period."""
+        ones, rows = np.ones(len(self.site)), np.arange(len(self.site))
+        by_site, by_period = (csr_array((ones, (key, rows))) for key in (self.site, self.period))
+        return by_site, by_period, by_site @ by_period.T
 
     @property
     def has_repeats(self) -> bool:

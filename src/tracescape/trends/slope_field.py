@@ -15,8 +15,8 @@ from scipy.special import stdtr, stdtrit
 from tracescape.core.sphere import nearest_km
 from tracescape.geostatistics.covariance import Covariance, Structure
 from tracescape.geostatistics.kriging import Kriging, kriging_weights
-from tracescape.geostatistics.likelihood import fit_covariance
 from tracescape.geostatistics.neighbours import nearest
+from tracescape.geostatistics.two_scales import fit_covariance
 from tracescape.trends.site_slopes import LEAST_SITES, SiteSlopes
 from tracescape.trends.slope_fit import CLEAR_GAIN, WILDEST, SlopeFit
 

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from tracescape.geostatistics.covariance import Covariance
 from tracescape.geostatistics.kriging import Kriging
-from tracescape.geostatistics.likelihood import fit_covariance
+from tracescape.geostatistics.two_scales import fit_covariance
 
 WILDEST = 4  # standard deviations; a Gaussian likelihood would follow the few slopes beyond
 CLEAR_GAIN = 2  # in deviance, which one more parameter must bring (Akaike 1974)

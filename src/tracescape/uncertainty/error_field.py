@@ -6,16 +6,17 @@ to be zero at the stations. How loosely the stations pin it is fitted too. For a
 its neighbours the looseness comes out large, and the field is then free.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.geostatistics.covariance import Covariance
-from tracescape.geostatistics.kriging import Kriging, Weights, kriging_weights
-from tracescape.geostatistics.likelihood import TwoScales, maximise_likelihood
+from tracescape.geostatistics.kriging import Kriging, Weights
+from tracescape.geostatistics.likelihood import Candidate, Likelihood
 from tracescape.geostatistics.neighbours import nearest, nearest_earlier, scored_rows
 from tracescape.geostatistics.simulation import simulate_field
+from tracescape.geostatistics.two_scales import TwoScales
 
 _STATIONS, _OTHER_ERRORS, _MOST_ROWS = 12, 8, 1500
 _LEAST_ERRORS = 8
@@ -51,26 +52,23 @@ class ErrorField:
         earlier = nearest_earlier(held_out.places, rows, _OTHER_ERRORS, held_out.fit)
         pins = nearest(training.places, scored.places, _STATIONS, (training.fit, scored.fit))
         neighbours = np.hstack([earlier, np.where(pins < 0, -1, len(errors) + pins)])
-        used, position = np.unique(neighbours.clip(min=0), return_inverse=True)
-        neighbours, is_pin = np.where(neighbours < 0, -1, position), used >= len(errors)
-        sites = np.vstack([held_out.places, training.places])[used]
-        noise = np.concatenate([held_out.noise, training.noise])[used]
-        values = np.append(errors, np.zeros(len(training.noise)))[used]
+        likelihood = Likelihood.of(
+            np.vstack([held_out.places, training.places]),
+            np.append(errors, np.zeros(len(training.noise))),
+            np.append(held_out.noise, training.noise),
+            rows,
+            neighbours,
+            is_loose=np.repeat([False, True], [len(errors), len(training.noise)]),
+        )
         family = TwoScales.of(held_out.places, errors)
 
-        def field(parameters: NDArray) -> ErrorField:
+        def candidate(parameters: NDArray) -> Candidate:
             constant, looseness = np.exp(parameters[-2:]).tolist()
-            return cls(replace(family.covariance(parameters), constant=constant), looseness)
-
-        def conditionals(parameters: NDArray) -> tuple[NDArray, NDArray]:
-            tried = field(parameters)
-            own = tried.nugget + noise + tried.looseness * is_pin
-            weights = kriging_weights(tried.covariance, sites, own, scored.places, neighbours)
-            unexplained = errors[rows] - weights.apply(values)
-            return unexplained, weights.variance + tried.nugget + scored.noise
+            return Candidate(family.covariance(parameters, constant), looseness=looseness)
 
         start = np.append(family.start, np.log([variance / 30, variance]))
-        return field(maximise_likelihood(conditionals, start, np.append(family.doubt, [2.5, 3])))
+        best = candidate(likelihood.maximise(candidate, start, np.append(family.doubt, [2.5, 3])))
+        return cls(best.covariance, best.looseness)
 
     @property
     def nugget(self) -> float:

@@ -10,7 +10,7 @@ from tracescape.geostatistics.records import Records
 from tracescape.models.spatial.effects import Effects
 from tracescape.models.spatial.fields import PeriodField
 from tracescape.models.spatial.reporting import period_table
-from tracescape.models.spatial.variogram import Likelihood, Variogram
+from tracescape.models.spatial.variogram import FieldValues, Variogram
 
 _MOST_SITE_PERIODS = 50_000_000  # beyond this, only each period's common departure is kept
 _LEAST_PERIODS = 4
@@ -38,7 +38,7 @@ def fit_period_variogram(
     rows = some_periods(records, most_rows, variances, seed)
     scaled = rest[rows] / np.sqrt(variances[records.period[rows]] / np.mean(rest**2))
     at, groups = places[records.site[rows]], records.period[rows]
-    return Likelihood.of(at, scaled, np.zeros(len(rows)), groups, most_rows, seed).hedged()
+    return FieldValues.of(at, scaled, np.zeros(len(rows)), groups, most_rows, seed).hedged()
 
 
 @dataclass(frozen=True)

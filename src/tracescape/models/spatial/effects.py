@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from tracescape.geostatistics.records import Records, variance_of_mean
 
@@ -16,9 +15,8 @@ def two_way(records: Records, table: NDArray, shrinkage: float) -> tuple[NDArray
     """For each column of `table`: the sites' means, those means drawn towards zero, and the
     periods' departures. They are fitted in turn, so that stations which open and close do not move
     the periods."""
-    ones, rows = np.ones(len(table)), np.arange(len(table))
-    by_site, by_period = (csr_array((ones, (key, rows))) for key in (records.site, records.period))
-    of_sites, of_periods, meetings = by_site @ table, by_period @ table, by_site @ by_period.T
+    by_site, by_period, meetings = records.incidence
+    of_sites, of_periods = by_site @ table, by_period @ table
     counts, sizes = records.counts[:, None], np.bincount(records.period)[:, None]
     common, transposed = np.zeros(of_periods.shape), meetings.T
     for _ in range(_TURNS if len(sizes) > 1 else 1):

@@ -1,5 +1,6 @@
 """Distance as a field sees it: longer in one direction than in another, and in height."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -24,13 +25,22 @@ class Geometry:
         return cls(east / np.linalg.norm(east), north / np.linalg.norm(north))
 
     def apply(self, places: NDArray) -> NDArray:
-        """Areas are kept. Sums are written out, since BLAS's would depend on the block."""
+        """The sum is written out, since BLAS's would depend on the block."""
+        matrix = self.matrix()
+        moved = places[:, :1] * matrix[0]
+        for axis in range(1, len(matrix)):
+            moved += places[:, axis, None] * matrix[axis]
+        return moved
+
+    def matrix(self) -> NDArray:
+        """Areas are kept."""
         straight, diagonal = self.stretch
-        size = np.hypot(straight, diagonal) + 1e-12
-        even, odd = np.cosh(size) - 1, np.sinh(size) / size
-        xyz = places[:, :3]
-        east, north = ((xyz * axis).sum(axis=1, keepdims=True) for axis in (self.east, self.north))
-        eastwards = (even - odd * straight) * east + odd * diagonal * north
-        northwards = (even + odd * straight) * north + odd * diagonal * east
-        moved = xyz + eastwards * self.east + northwards * self.north
-        return np.hstack([moved, places[:, 3 : 3 + len(self.further)] * self.further])
+        size = math.hypot(straight, diagonal) + 1e-12
+        even, odd = math.cosh(size) - 1, math.sinh(size) / size
+        in_plane = [
+            [even - odd * straight, odd * diagonal],
+            [odd * diagonal, even + odd * straight],
+        ]
+        plane, matrix = np.array([self.east, self.north]), np.diag([1.0, 1, 1, *self.further])
+        matrix[:3, :3] += np.einsum("ia,ij,jb->ab", plane, in_plane, plane)
+        return matrix

@@ -16,7 +16,7 @@ from tracescape.models.spatial.effects import Effects, two_way
 from tracescape.models.spatial.fields import SiteField
 from tracescape.models.spatial.semivariance import semivariances
 from tracescape.models.spatial.trend import Design, Trend, ridge_slopes
-from tracescape.models.spatial.variogram import Likelihood, Variogram
+from tracescape.models.spatial.variogram import FieldValues, Variogram
 
 LIKELIHOOD_ROWS = 2000
 _NEIGHBOURS = 40
@@ -65,7 +65,9 @@ class RegressionKriging:
         effects = Effects.of(records, _residuals(table, slopes))
         of_periods = fit_period_variogram(records, ground, effects.rest, 2 * most_rows, seed)
         residuals = effects.means - effects.means.mean()
-        of_sites = Likelihood.of(places, residuals, effects.noise, None, most_rows, seed).flexible()
+        of_sites = FieldValues.of(
+            places, residuals, effects.noise, None, most_rows, seed
+        ).flexible()
         if len(slopes):
             rows = _whitened(table, records, places, effects, of_sites, of_periods, most_rows, seed)
             slopes, freedom = ridge_slopes(rows, variance, changes)
@@ -73,7 +75,7 @@ class RegressionKriging:
         departures = Departures.fit(records, ground, effects, of_periods)
         level = float(effects.means.mean())
         means = effects.means - level
-        variogram = Likelihood.of(places, means, effects.noise, None, most_rows, seed).hedged(
+        variogram = FieldValues.of(places, means, effects.noise, None, most_rows, seed).hedged(
             of_sites
         )
         offsets = SiteField(variogram, places, means, effects.noise, _NEIGHBOURS)
@@ -125,8 +127,8 @@ def _whitened(
     least squares. They compare sites, compare periods, and compare sites within a period."""
     means, offsets, common = two_way(records, table, effects.shrinkage)
     most = _WHITENED * most_rows
-    sites = Likelihood.of(places, means - means.mean(axis=0), effects.noise, None, most, seed)
-    rows = [_standardised(sites, of_sites)]
+    sites = FieldValues.of(places, means - means.mean(axis=0), effects.noise, None, most, seed)
+    rows = [sites.whitened(of_sites)]
     if len(common) > 1:
         variances = effects.common.var() + effects.scatter / np.bincount(records.period) + 1e-30
         rows.append(
@@ -136,11 +138,6 @@ def _whitened(
         some = some_periods(records, most, np.ones(len(common)), seed)
         site, period = records.site[some], records.period[some]
         rest = table[some] - offsets[site] - common[period]
-        within = Likelihood.of(places[site], rest, np.zeros(len(some)), period, most, seed)
-        rows.append(_standardised(within, of_periods) / np.sqrt(effects.repetition))
+        within = FieldValues.of(places[site], rest, np.zeros(len(some)), period, most, seed)
+        rows.append(within.whitened(of_periods) / np.sqrt(effects.repetition))
     return np.vstack(rows)
-
-
-def _standardised(likelihood: Likelihood, variogram: Variogram) -> NDArray:
-    unexplained, variances = likelihood.conditionals(variogram)
-    return unexplained / np.sqrt(variances)[:, None]

@@ -23,7 +23,7 @@ def semivariances(field: SiteField) -> list[dict[str, float]]:
     one, other = np.append(one, np.repeat(some, len(ranks))), np.append(other, near)
     km = np.linalg.norm(field.places[one, :3] - field.places[other, :3], axis=1).clip(min=1e-4)
     sites = field.variogram.geometry.apply(field.places)
-    shared = covariance.between(sites[one], sites[other])
+    shared = covariance.at(np.linalg.norm(sites[one] - sites[other], axis=1))
     fitted = (
         covariance.nugget + covariance.sill - shared + (field.noise[one] + field.noise[other]) / 2
     )

@@ -54,18 +54,20 @@ def ridge_slopes(whitened: NDArray, variance: float, changes: NDArray) -> tuple[
     gram = np.einsum("ri,rj->ij", whitened, whitened)
     products, along = gram[:-1, :-1], gram[:-1, -1]
 
-    def priors(of_static: float, of_changing: float) -> NDArray:
+    def priors(of_static: NDArray, of_changing: NDArray) -> NDArray:
         return variance * np.where(changes, of_changing, of_static)
 
-    def cost(of_static: float, of_changing: float) -> float:
-        prior = priors(of_static, of_changing)
-        precision = products + np.diag(1 / prior)
-        volume = np.linalg.slogdet(precision)[1] + np.log(prior).sum()
-        return float(volume - along @ np.linalg.solve(precision, along))
+    def most_likely(tried: NDArray) -> NDArray:
+        """`tried` has a row of priors for each of `_PRIOR_VARIANCES`."""
+        precisions = products + np.eye(len(along)) / tried[:, None]
+        volumes = np.linalg.slogdet(precisions)[1] + np.log(tried).sum(axis=1)
+        explained = np.linalg.solve(precisions, along) @ along
+        return _PRIOR_VARIANCES[np.argmin(volumes - explained)]
 
-    of_changing = min(_PRIOR_VARIANCES, key=lambda own: cost(own, own))
-    of_static = min(_PRIOR_VARIANCES, key=lambda own: cost(own, of_changing))
-    of_changing = min(_PRIOR_VARIANCES, key=lambda own: cost(of_static, own))
+    each = _PRIOR_VARIANCES[:, None]
+    of_changing = most_likely(priors(each, each))
+    of_static = most_likely(priors(each, of_changing))
+    of_changing = most_likely(priors(of_static, each))
     inverse = np.linalg.inv(products + np.diag(1 / priors(of_static, of_changing)))
     return inverse @ along, float((inverse @ products).diagonal()[~changes].sum())
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.geostatistics.covariance import Covariance, Structure
-from tracescape.geostatistics.kriging import kriging_weights
-from tracescape.geostatistics.likelihood import TwoScales, maximise_likelihood
+from tracescape.geostatistics.likelihood import Candidate, Likelihood
 from tracescape.geostatistics.neighbours import nearest_earlier, scored_rows
+from tracescape.geostatistics.two_scales import TwoScales
 from tracescape.models.spatial.geometry import Geometry
 
 _NEIGHBOURS = 16
@@ -26,14 +26,10 @@ class Variogram:
 
 
 @dataclass(frozen=True)
-class Likelihood:
+class FieldValues:
     """Some of a field's values, in random order, each with the nearest of those before it."""
 
-    places: NDArray
-    values: NDArray
-    noise: NDArray  # each value's known variance beside the nugget
-    rows: NDArray[np.int64]  # those that are scored; the others are only their neighbours
-    earlier: NDArray[np.int64]
+    likelihood: Likelihood
     family: TwoScales
     level: float
 
@@ -46,65 +42,58 @@ class Likelihood:
         groups: NDArray | None,
         most_rows: int,
         seed: int,
-    ) -> "Likelihood":
+    ) -> "FieldValues":
         """Values of different `groups` are independent draws. They may have further columns."""
         order = np.random.default_rng(seed).permutation(len(values))
         rows = scored_rows(len(order), most_rows)
         group = None if groups is None else groups[order]
         earlier = nearest_earlier(places[order, :3], rows, _NEIGHBOURS, group)
-        used, position = np.unique(np.append(rows, earlier.clip(min=0)), return_inverse=True)
-        earlier = np.where(earlier < 0, -1, position[len(rows) :].reshape(earlier.shape))
-        family, used = TwoScales.of(places, values), order[used]
+        likelihood = Likelihood.of(places[order], values[order], noise[order], rows, earlier)
+        family = TwoScales.of(places, values)
         level = family.variance * (_LEVEL if groups is None else _LEVEL_OF_GROUPS)
-        scored = position[: len(rows)]
-        return cls(places[used], values[used], noise[used], scored, earlier, family, level)
+        return cls(likelihood, family, level)
 
-    def conditionals(self, variogram: Variogram) -> tuple[NDArray, NDArray]:
-        """What each scored value's neighbours leave of it, and the variance of that."""
-        covariance, sites = variogram.covariance, variogram.geometry.apply(self.places)
-        noise = covariance.nugget + self.noise
-        weights = kriging_weights(covariance, sites, noise, sites[self.rows], self.earlier)
-        unexplained = self.values[self.rows] - weights.apply(self.values)
-        return unexplained, weights.variance + noise[self.rows]
+    def whitened(self, variogram: Variogram) -> NDArray:
+        """What each scored row's neighbours leave of it, in standard deviations."""
+        found = self._in(variogram.geometry).conditionals(Candidate(variogram.covariance))
+        return found.errors / np.sqrt(found.variances)[:, None]
 
-    def exponential(self, geometry: Geometry) -> Variogram:
-        """One exponential structure and a nugget."""
+    def exponential(self, like: Variogram) -> Covariance:
+        """One exponential structure and a nugget, in the geometry of `like`."""
 
-        def variogram(parameters: NDArray) -> Variogram:
+        def candidate(parameters: NDArray) -> Candidate:
             sill, range_km, nugget = np.exp(parameters).tolist()
-            structure = Structure(sill, range_km, 0, (1,) * len(geometry.further))
-            return Variogram(Covariance((structure,), nugget, self.level), geometry)
+            return Candidate(Covariance((Structure(sill, range_km),), nugget, self.level))
 
         variance, radius = self.family.variance, self.family.radius_km
-        start, doubt = (
-            np.log([0.7 * variance, radius / 3, 0.3 * variance]),
-            np.array([2.5, 1.5, 2.5]),
-        )
-        return variogram(
-            maximise_likelihood(lambda p: self.conditionals(variogram(p)), start, doubt)
-        )
+        start = np.log([0.7 * variance, radius / 3, 0.3 * variance])
+        known = like.covariance
+        guess = np.log([known.sill - known.constant, radius / 3, known.nugget])
+        best = self._in(like.geometry).maximise(candidate, start, np.array([2.5, 1.5, 2.5]), guess)
+        return candidate(best).covariance
 
     def flexible(self, like: Variogram | None = None) -> Variogram:
         """Two structures with their smoothness, a direction, and each further axis's weight."""
-        family, plain = self.family, Geometry.around(self.places)
-        spreads = self.places[:, 3:].std(axis=0).clip(min=1e-9)
-
-        def variogram(parameters: NDArray) -> Variogram:
-            straight, diagonal, *further = parameters[len(family.start) :].tolist()
-            geometry = replace(plain, stretch=(straight, diagonal), further=np.exp(further))
-            found, axes = family.covariance(parameters), (1,) * len(further)
-            structures = tuple(replace(own, further_axes=axes) for own in found.structures)
-            return Variogram(Covariance(structures, found.nugget, self.level), geometry, parameters)
-
+        family, places = self.family, self.likelihood.places
+        plain, spreads = Geometry.around(places), places[:, 3:].std(axis=0).clip(min=1e-9)
         further = np.log(_FURTHER_START * family.spacing_km / spreads)
         start = np.concatenate([family.start, [0, 0], further])
         doubt = np.concatenate(
             [family.doubt, [_STRETCH_DOUBT] * 2, [_FURTHER_DOUBT] * len(further)]
         )
+        of_geometry = slice(len(family.start), None)
+
+        def variogram(parameters: NDArray) -> Variogram:
+            straight, diagonal, *further = parameters[of_geometry].tolist()
+            geometry = Geometry(plain.east, plain.north, (straight, diagonal), np.exp(further))
+            return Variogram(family.covariance(parameters, self.level), geometry, parameters)
+
+        def candidate(parameters: NDArray) -> Candidate:
+            tried = variogram(parameters)
+            return Candidate(tried.covariance, tried.geometry.matrix())
+
         guess = like.parameters if like else None
-        return variogram(
-            maximise_likelihood(lambda p: self.conditionals(variogram(p)), start, doubt, guess)
-        )
+        return variogram(self.likelihood.maximise(candidate, start, doubt, guess))
 
     def hedged(self, like: Variogram | None = None) -> Variogram:
         """The mean of the flexible covariance and the exponential one.
@@ -113,7 +102,10 @@ class Likelihood:
         far off across a gap. The exponential shape is seldom the best, and seldom far off.
         """
         flexible = self.flexible(like)
-        both = (flexible.covariance, self.exponential(flexible.geometry).covariance)
+        both = (flexible.covariance, self.exponential(flexible))
         structures = tuple(replace(s, sill=s.sill / 2) for own in both for s in own.structures)
         nugget = sum(own.nugget for own in both) / 2
         return Variogram(Covariance(structures, nugget, self.level), flexible.geometry)
+
+    def _in(self, geometry: Geometry) -> Likelihood:
+        return replace(self.likelihood, places=geometry.apply(self.likelihood.places))

@@ -59,9 +59,7 @@ def grow_extra_trees(
 
     x, random = np.asfortranarray(x, np.float32), np.random.RandomState(seed)  # splits read columns
     has_blanks = bool(np.isnan(x).any())  # only checked input may have blanks
-    trees = [
-        ExtraTreeRegressor(**shape, random_state=random.randint(2**31 - 1)) for _ in range(count)
-    ]
+    trees = [ExtraTreeRegressor(**shape, random_state=random) for _ in range(count)]
     with sklearn.config_context(skip_parameter_validation=True):
         grown = [tree.fit(x, y, weights, check_input=has_blanks).tree_ for tree in trees]
     return pack_trees(grown)
