@@ -249,6 +249,23 @@ def _decay(ranges: float) -> float:
 
 
 @kernel(**_OPTIONS)
+def add_smooth_covariances(points: NDArray, sites: NDArray, sill: float, total: NDArray) -> None:
+    """Adds Matérn's covariance of order 3/2 to `total[point, site]`. `points[point, axis]` and
+    `sites[axis, site]` are in ranges."""
+    squared = np.empty(sites.shape[1])
+    for point in range(len(points)):
+        for site in range(len(squared)):
+            squared[site] = 0
+        for axis in range(len(sites)):
+            at = points[point, axis]
+            for site in range(len(squared)):
+                squared[site] += (at - sites[axis, site]) ** 2
+        for site in range(len(squared)):
+            ranges = min(np.sqrt(squared[site]), _FARTHEST)
+            total[point, site] += sill * (1 + ranges) * _decay(ranges)
+
+
+@kernel(**_OPTIONS)
 def weighted_sums(neighbours: NDArray, weights: NDArray, values: NDArray) -> NDArray:
     """`[point, column]`, of `values[site, column]`, summed in one order on any machine."""
     sums = np.zeros((len(neighbours), values.shape[1]), values.dtype)

@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 
+from tracescape.geostatistics.kernel import add_smooth_covariances
 from tracescape.loads.record import Record
 
 Array = NDArray[np.float64]
@@ -140,8 +141,9 @@ class Kernel:
         total = 1 + self.line(a) @ self.line(b).T
         for size, columns, lengths in surfaces:
             scale = np.sqrt(3) / self.values[lengths]
-            distance = cdist(a.inputs[:, columns] * scale, b.inputs[:, columns] * scale)
-            total += self.values[size] ** 2 * (1 + distance) * np.exp(-distance)
+            points = np.ascontiguousarray(a.inputs[:, columns] * scale)
+            sites = np.ascontiguousarray((b.inputs[:, columns] * scale).T)
+            add_smooth_covariances(points, sites, self.values[size] ** 2, total)
         return total
 
     def smooth_variance(self, days: Days) -> Array:

@@ -7,6 +7,7 @@ is tridiagonal. The noise belongs to the true series, so a sample fixes its own 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import (
+    blas,
     cho_solve_banded,
     cholesky,
     cholesky_banded,
@@ -15,6 +16,7 @@ from scipy.linalg import (
     solve_triangular,
 )
 
+from tracescape.core.kernels import kernel as compiled
 from tracescape.loads.methods.gp_kernel import Array, Days, Kernel
 
 SAMPLED_ANCHORS = 800  # with no more samples than this, the mean and variance are exact
@@ -44,15 +46,35 @@ class Prior:
         self.anchors = anchors = choose_anchors(days, sampled)
         covariance = kernel.smooth(anchors, anchors) + 1e-8 * np.eye(len(anchors))
         self.whiten, _ = lapack.dtrtri(cholesky(covariance, lower=True), lower=True)
-        self.features = np.empty((len(days), len(anchors)))
-        for start in range(0, len(days), 256):  # in blocks that stay in the cache
-            block = slice(start, start + 256)
-            self.features[block] = kernel.smooth(days[block], anchors) @ self.whiten.T
+        self.features = _times_triangle(kernel.smooth(days, anchors), self.whiten)
         explained = np.einsum("ij,ij->i", self.features, self.features)
         # What the features miss counts as noise, so that each day keeps its variance.
         missed = (kernel.smooth_variance(days) - explained).clip(min=0)
         self.noise = kernel.noise_variance(days) + missed
         self.chain = chain_precision(kernel.clock(days), kernel.memory_size(days))
+
+
+def _times_triangle(rows: Array, lower: Array) -> Array:
+    """`rows @ lower.T`, in place and in half the time."""
+    return blas.dtrmm(1, lower, rows.T, lower=True, overwrite_b=True).T
+
+
+@compiled()
+def _without_memory(features: Array, weight: Array, factor: Array) -> Array:
+    """The features, less the chain's solution for the weighted features. LAPACK would go down one
+    column at a time, which is ten times as slow as going row by row."""
+    days, count = features.shape
+    rest, later = np.zeros((days, count)), np.zeros(count)
+    for day in range(days):
+        own, link = weight[day] / factor[1, day], factor[0, day] / factor[1, day]
+        for i in range(count):
+            rest[day, i] = later[i] = own * features[day, i] - link * later[i]
+    for day in range(days - 1, -1, -1):
+        own, link = 1 / factor[1, day], factor[0, day + 1] if day + 1 < days else 0.0
+        for i in range(count):
+            later[i] = own * (rest[day, i] - link * later[i])
+            rest[day, i] = features[day, i] - later[i]
+    return rest
 
 
 def chain_precision(clock: Array, size: Array) -> Array:
@@ -83,12 +105,10 @@ class Posterior:
         chain = (self.chain_factor, False)
 
         # The memory takes up part of each feature near a sample; the rest tells of its weight.
-        rest = features - cho_solve_banded(chain, weight[:, None] * features, check_finite=False)
+        rest = _without_memory(features, weight, self.chain_factor)
         pulled = rest[sampled] * weight[sampled, None]
         factor = cholesky(np.eye(features.shape[1]) + features[sampled].T @ pulled, lower=True)
-        self.modes = solve_triangular(
-            factor, rest.T, lower=True, overwrite_b=True, check_finite=False
-        )
+        self.modes = _times_triangle(rest, lapack.dtrtri(factor, lower=True)[0]).T
         evidence = np.zeros(len(weight))
         evidence[sampled] = weight[sampled] * target
         self.factor, self.mode_means = factor, self.modes @ evidence
