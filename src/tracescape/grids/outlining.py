@@ -16,19 +16,22 @@ from tracescape.io.rasters.polygons import read_polygons
 
 # Of a region's largest share of a cell. Less is rounding, where its edge runs along a cell's.
 _LEAST_SHARE = 1e-7
+_PIXELS = 2000
 
 
 def read_zones(settings: Regions, grid: Grid) -> Zones:
     polygons = read_polygons(
         settings.files(), grid, settings.crs, settings.layer, settings.name, settings.where
     )
+    # Under a figure's pixel, or a border that two regions share would be drawn as two lines.
+    tolerance = grid.dx * min(1 / 4, max(grid.shape) / _PIXELS)
     regions, outlines = [], []
     for name, parts in polygons.groupby(level=0, dropna=False):
         shape = shapely.union_all(parts.to_numpy())
         cells, km2 = cell_coverage(shape, grid)
         if len(cells):
             regions.append(Zone(str(name) if name == name else "unnamed", cells, km2, shape.wkb))
-            rings = shapely.get_rings(shapely.get_parts(shape.simplify(grid.dx / 4)))
+            rings = shapely.get_rings(shapely.get_parts(shape.simplify(tolerance)))
             outlines += [shapely.get_coordinates(ring).astype(np.float32) for ring in rings]
     require_regions(settings, [region.name for region in regions])
     return Zones(regions, outlines)
