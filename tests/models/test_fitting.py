@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy import stats
 
 from tracescape.core.errors import UserError
 from tracescape.core.transform import Transform
+from tracescape.models.encoding import TargetEncoded
 
 
 @pytest.mark.parametrize("shape", [0.3, 2, 20])
@@ -35,6 +37,15 @@ def test_the_mean_and_interval_of_a_lognormal():
     for field, side in (("lower", -1), ("upper", 1)):
         bound = calibration.values(median, field, np.ones(1))
         assert bound == pytest.approx(2 * np.exp(side * 1.645 * 0.8), rel=0.01)
+
+
+def test_a_common_class_has_one_number_and_a_rare_one_hides_its_own_value():
+    codes, y = np.append(np.zeros(99), 1), np.append(np.arange(99.0), 1049)
+    encoded = TargetEncoded(Mock())
+    encoded.seed_ = 0
+    x = encoded._prepare(samples_of(codes[:, None], y, categorical=[0])).x[:, 0]
+    overall = 59
+    np.testing.assert_allclose(x, [(99 * 49 + overall) / 100] * 99 + [overall], rtol=1e-6)
 
 
 def test_the_order_of_class_codes_means_nothing():

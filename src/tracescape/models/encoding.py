@@ -11,12 +11,14 @@ from tracescape.model_selection.splitters import station_splits
 from tracescape.models.base import Wrapper
 
 _FOLDS = 10
+_COMMON = 20  # sites, among which one has little say in its class's mean
 
 
 @dataclass(frozen=True)
 class ClassMeans:
     codes: NDArray
     means: NDArray
+    sites: NDArray
     overall: float  # for a class that training did not meet
 
     @classmethod
@@ -25,7 +27,7 @@ class ClassMeans:
         codes, member = np.unique(values, return_inverse=True)
         means = np.bincount(member, y) / np.bincount(member)
         sites = np.bincount(np.unique(site * len(codes) + member) % len(codes))
-        return cls(codes, (sites * means + overall) / (sites + 1), overall)
+        return cls(codes, (sites * means + overall) / (sites + 1), sites, overall)
 
     def encode(self, values: NDArray) -> NDArray[np.float32]:
         position = np.searchsorted(self.codes, values).clip(max=len(self.codes) - 1)
@@ -36,8 +38,9 @@ class ClassMeans:
 class TargetEncoded(Wrapper):
     """Each class becomes its mean target, the order in which a tree's best split lies.
 
-    A training row gets the mean of other sites' rows. With its own value in that mean, a rare
-    class would give the answer away, and the model would trust classes that are only noise.
+    A training row of a rare class gets the mean of other sites' rows. With its own value in that
+    mean, the class would give the answer away, and the model would trust classes that are only
+    noise. A common class keeps one number, since ranks and trees would magnify any scatter in it.
     """
 
     def _prepare(self, samples: Samples) -> Samples:
@@ -48,11 +51,12 @@ class TargetEncoded(Wrapper):
         splits = station_splits(samples, _FOLDS, self.seed_) if np.ptp(site) else []
         for column in columns:
             codes = samples.x[:, column]
-            self.encodings_[column] = ClassMeans.of(codes, y, site, overall)
-            x[:, column] = self.encodings_[column].encode(codes)
-            for others, own in splits:
+            self.encodings_[column] = of_all = ClassMeans.of(codes, y, site, overall)
+            x[:, column] = of_all.encode(codes)
+            is_rare = np.isin(codes, of_all.codes[of_all.sites < _COMMON])
+            for others, own in splits if is_rare.any() else []:
                 of_others = ClassMeans.of(codes[others], y[others], site[others], overall)
-                x[own, column] = of_others.encode(codes[own])
+                x[own & is_rare, column] = of_others.encode(codes[own & is_rare])
         kinds = {name: kind for name, kind in samples.kinds.items() if kind != "categorical"}
         return replace(samples, x=x, kinds=kinds)
 
