@@ -28,6 +28,7 @@ def run_rule(main: Callable[..., None], rule: Any = None) -> None:
     """
     # The libraries' objects hold no garbage, and searching them takes a fifth of a small job.
     gc.freeze()
+    gc.set_threshold(10_000)  # figures and models are many objects that last
     atexit.register(gc.freeze)
     rule = rule or sys.modules["__main__"].snakemake
     outputs = {name: Path(path) for name, path in rule.output.items() if isinstance(path, str)}

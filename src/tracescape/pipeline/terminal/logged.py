@@ -1,12 +1,14 @@
 """Snakemake's command, with this module as its logger plugin `tracescape`."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
 import sys
 import threading
 import warnings
+from pathlib import Path
 from typing import Any, NoReturn
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
@@ -117,7 +119,10 @@ def _cancel_timers() -> None:
 
 
 if __name__ == "__main__":
-    get_ready_for_jobs()
+    gc.set_threshold(50_000)  # imports and planning make many objects, and little garbage
+    # A folder with finished results often has nothing to do, and then the head start only costs.
+    if not any(Path(sys.argv[sys.argv.index("--directory") + 1]).glob("*/provenance.json")):
+        get_ready_for_jobs()
     _stop_once()
     argparse.ArgumentParser.error = _refuse_arguments  # type: ignore[method-assign]
     warnings.filterwarnings("ignore", "coroutine .* was never awaited")  # Snakemake's, in --report
