@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 CORES ?= all
 BIN := .venv/bin
 RUNNABLE := .venv/runnable
@@ -10,13 +10,13 @@ PIP_INSTALL := $(BIN)/python -m pip install -qq --constraint constraints.txt
 install: $(INSTALLED)
 
 # What a run needs.
-$(RUNNABLE): pyproject.toml constraints.txt
+$(RUNNABLE): pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv .venv
 	$(PIP_INSTALL) --editable .
 	touch $@
 
 # That, and the tools of development.
-$(INSTALLED): pyproject.toml constraints.txt
+$(INSTALLED): pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv .venv
 	$(PIP_INSTALL) --editable ".[dev,intelex]"
 	touch $@ $(RUNNABLE)

@@ -35,7 +35,7 @@ def geodesic_km2(shape):
 def test_a_region_covers_its_geodesic_area_of_each_cell(tmp_path, shape):
     grid = grid_of((10, 50, 14, 54))
     zone = zone_of(tmp_path, shape, grid)
-    cells = map(box, grid.lon - 0.5, grid.lat - 0.5, grid.lon + 0.5, grid.lat + 0.5)
+    cells = map(box, grid.lon - 0.5, grid.lat - 0.5, grid.lon + 0.5, grid.lat + 0.5, strict=True)
     parts = [shape & cell for cell in cells]
     expected = np.array([geodesic_km2(part) if part.area else 0 for part in parts])
     assert zone.cells.tolist() == np.flatnonzero(expected).tolist()

@@ -166,7 +166,7 @@ def _source_checks(
 
 
 def _predictor_checks(
-    key: str, predictor: Predictor, time: Time | None, frame: "Frame | None"
+    key: str, predictor: Predictor, time: Time | None, frame: Frame | None
 ) -> Iterator[Check]:
     own = predictor.model_copy(update={"piezometers": None, "ratings": None})
     yield key, own, partial(rasters.check_predictor, own, time, frame)
@@ -176,7 +176,7 @@ def _predictor_checks(
         yield f"{key}.ratings", predictor.ratings, partial(rasters.check_ratings, predictor.ratings)
 
 
-def _use_checks(study: Study, frame: "Frame | None") -> Iterator[Check]:
+def _use_checks(study: Study, frame: Frame | None) -> Iterator[Check]:
     """Of what other sections need from the predictors."""
     files, time = study.layer_files, study.data_time
     for scenario, changes in study.scenarios.items():

@@ -28,7 +28,7 @@ def check_grid(grid: GridSettings) -> None:
         parse_crs(grid.crs)
 
 
-def frame_of(grid: GridSettings | None) -> "Frame | None":
+def frame_of(grid: GridSettings | None) -> Frame | None:
     """None if it waits for the stations or a download, or if `check_grid` refuses it."""
     from tracescape.grids.area import study_frame
 
@@ -38,7 +38,7 @@ def frame_of(grid: GridSettings | None) -> "Frame | None":
     return None
 
 
-def check_mask(mask: Mask, frame: "Frame | None") -> None:
+def check_mask(mask: Mask, frame: Frame | None) -> None:
     from tracescape.grids.area import cells_of
     from tracescape.io.rasters.opening import open_raster
 
@@ -55,7 +55,7 @@ def check_mask(mask: Mask, frame: "Frame | None") -> None:
         cells_of(frame, mask.model_copy(update={"within_km": None}))
 
 
-def check_regions(regions: Regions, frame: "Frame | None") -> None:
+def check_regions(regions: Regions, frame: Frame | None) -> None:
     from tracescape.grids.outlining import require_regions
     from tracescape.io.rasters.polygons import read_polygons
 
@@ -65,7 +65,7 @@ def check_regions(regions: Regions, frame: "Frame | None") -> None:
     require_regions(regions, [str(name) for name in polygons.index.fillna("unnamed")])
 
 
-def check_flow(flow: Flow, frame: "Frame | None") -> None:
+def check_flow(flow: Flow, frame: Frame | None) -> None:
     import numpy as np
 
     from tracescape.grids.rivers.directions import read_directions
@@ -82,7 +82,7 @@ def check_flow(flow: Flow, frame: "Frame | None") -> None:
         read_directions(flow)
 
 
-def check_predictor(predictor: Predictor, time: Time | None, frame: "Frame | None") -> None:
+def check_predictor(predictor: Predictor, time: Time | None, frame: Frame | None) -> None:
     from tracescape.grids.predictors import plan_layer
     from tracescape.grids.terrain.slope import metres_per_unit
 
@@ -126,7 +126,7 @@ def check_factor(factor: Factor, name: str, predictor: Predictor, drastic: Drast
         ratings_of(factor, Layer(name, np.ones((1, 1), np.float32), unit=plan.unit), drastic)
 
 
-def _plan(predictor: Predictor) -> "LayerPlan | None":
+def _plan(predictor: Predictor) -> LayerPlan | None:
     """None for polygons, and for a raster that `check_predictor` refuses."""
     from tracescape.grids.predictors import plan_layer
 
@@ -135,7 +135,7 @@ def _plan(predictor: Predictor) -> "LayerPlan | None":
     return None
 
 
-def _require_overlap(raster: "Raster", frame: "Frame | None") -> None:
+def _require_overlap(raster: Raster, frame: Frame | None) -> None:
     import numpy as np
 
     from tracescape.grids.predictors import off_the_grid
@@ -154,12 +154,12 @@ def _require_overlap(raster: "Raster", frame: "Frame | None") -> None:
         raise off_the_grid(raster)
 
 
-def _is_regional(frame: "Frame") -> bool:
+def _is_regional(frame: Frame) -> bool:
     from tracescape.io.rasters.crs import WGS84, bounds_in
 
     west, _, east, _ = bounds_in(frame, WGS84)
     return east - west < 90
 
 
-def _size(frame: "Frame") -> int:
+def _size(frame: Frame) -> int:
     return frame.shape[0] * frame.shape[1]

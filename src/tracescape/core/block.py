@@ -45,7 +45,7 @@ class Block:
         cells: slice | NDArray,
         periods: Dates,
         with_normals: bool = True,
-    ) -> "Block":
+    ) -> Block:
         columns = [
             Column(
                 np.broadcast_to(layer.values, (len(grid), layer.values.shape[1]))[cells],
@@ -65,7 +65,7 @@ class Block:
     def shape(self) -> tuple[int, int]:
         return len(self.lat), self.times.shape[1]
 
-    def places(self, which: slice | NDArray) -> "Block":
+    def places(self, which: slice | NDArray) -> Block:
         columns, normals = (
             [replace(column, values=column.values[which]) for column in part]
             for part in (self.columns, self.normals)
@@ -73,14 +73,14 @@ class Block:
         times = self.times[which] if len(self.times) > 1 else self.times
         return Block(columns, self.lat[which], self.lon[which], times, normals)
 
-    def periods(self, which: NDArray) -> "Block":
+    def periods(self, which: NDArray) -> Block:
         columns, normals = (
             [replace(column, steps=column.steps[which]) for column in part]
             for part in (self.columns, self.normals)
         )
         return replace(self, columns=columns, normals=normals, times=self.times[:, which])
 
-    def during(self, periods: Dates) -> tuple[tuple, "Block"]:
+    def during(self, periods: Dates) -> tuple[tuple, Block]:
         """The part in some periods, and where it lies in this block's `[place, period]`."""
         chosen = np.flatnonzero(np.isin(self.times, periods))
         if len(self.times) > 1:
@@ -94,7 +94,7 @@ class Block:
             np.broadcast_to(values.astype(np.float32), (self.shape[0], values.shape[1])), steps
         )
 
-    def distinct_periods(self) -> tuple["Block", NDArray]:
+    def distinct_periods(self) -> tuple[Block, NDArray]:
         """Only the periods whose predictors differ, alike ones together, and each period's among
         them."""
         slowest_first = sorted(self.columns, key=lambda column: column.values.shape[1])
@@ -102,7 +102,7 @@ class Block:
         _, first, position = np.unique(steps, axis=0, return_index=True, return_inverse=True)
         return self.periods(first), position
 
-    def while_constant(self, columns: Sequence[int]) -> Iterator[tuple[NDArray, "Block"]]:
+    def while_constant(self, columns: Sequence[int]) -> Iterator[tuple[NDArray, Block]]:
         """Groups of periods in which these columns do not change, each as a block in which they
         are static. Most often there is one group."""
         steps = np.array([np.zeros(self.shape[1], int), *(self.columns[i].steps for i in columns)])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # slow to import, and the workflow's jobs pass no Dataset
 _OTHER_NAMES = {"lat": "latitude", "lon": "longitude"}
 
 
-def positions(dataset: "xr.Dataset", lat: str, lon: str) -> tuple["xr.Variable", "xr.Variable"]:
+def positions(dataset: xr.Dataset, lat: str, lon: str) -> tuple[xr.Variable, xr.Variable]:
     """The latitude and the longitude of each cell, on the same dimensions."""
     found = []
     for role, name in (("lat", lat), ("lon", lon)):

@@ -1,7 +1,7 @@
 """What all of Tracescape's scikit-learn estimators share."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tracescape.core.errors import UserError
 from tracescape.core.samples import Samples
 from tracescape.core.schema import Placed, Schema, Table, as_frame
-
-Inner = TypeVar("Inner", bound="Estimator")
 
 
 def seed_of(random_state: Any) -> int:
@@ -66,12 +64,16 @@ class Estimator(Placed, BaseEstimator):
             raise UserError("X has no rows.")
         return self.schema_.samples(X)
 
-    def _fitted(self, template: Inner, samples: Samples, seed: int | None = None) -> Inner:
+    def _fitted[Inner: Estimator](
+        self, template: Inner, samples: Samples, seed: int | None = None
+    ) -> Inner:
         """A fresh copy of an inner estimator, fitted with this one's seed and threads."""
         return fit_copy(template, samples, self.seed_ if seed is None else seed, self.threads)
 
 
-def fit_copy(template: Inner, samples: Samples, seed: int, threads: int = 1) -> Inner:
+def fit_copy[Inner: Estimator](
+    template: Inner, samples: Samples, seed: int, threads: int = 1
+) -> Inner:
     estimator = clone(template)
     estimator.random_state, estimator.n_jobs = seed, threads
     return estimator.fit(samples)

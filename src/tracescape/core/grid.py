@@ -40,7 +40,7 @@ class Frame:
     def circles_globe(self) -> bool:
         return self.geographic and abs(self.shape[1] * self.dx - 360) < self.dx / 2
 
-    def window(self, rows: range, columns: range) -> "Frame":
+    def window(self, rows: range, columns: range) -> Frame:
         """Some of the same cells. They may lie beyond the edges."""
         west, north = self.west + columns.start * self.dx, self.north - rows.start * self.dy
         shape = (len(rows), len(columns))

@@ -8,18 +8,15 @@ import fcntl
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
-
-def kernel(**options: Any) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+def kernel[Result](**options: Any) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
     """A function that Python calls. It is compiled on first use and kept on disk. Of several
     processes that need it at once, one compiles it and the others wait for that."""
 
@@ -42,7 +39,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Result]], Callable[..., Re
     return decorate
 
 
-def part_of_kernel(**options: Any) -> Callable[[Function], Function]:
+def part_of_kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """A function that only kernels call. It compiles faster, since it needs no way in from
     Python."""
     return register_jitable(no_cpython_wrapper=True, **options)

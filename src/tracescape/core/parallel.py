@@ -3,15 +3,11 @@ timing."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from tracescape.core.progress import Counted
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def map_threads(
+def map_threads[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> list[Result]:
     if threads == 1:

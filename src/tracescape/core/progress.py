@@ -6,16 +6,14 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO, TypeVar
-
-Item = TypeVar("Item")
+from typing import TextIO
 
 SIGN_OF_LIFE = re.compile(r"(?P<job>.+): running for [\d:]+(, (?P<position>.+))?")
 
 _positions: dict[object, str] = {}  # of the loops under way, outermost first
 
 
-class Counted(list[Item]):
+class Counted[Item](list[Item]):
     """A list that tells `reporting` how far a loop over it has come."""
 
     def __init__(self, items: Iterable[Item], noun: str) -> None:

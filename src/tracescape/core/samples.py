@@ -48,7 +48,7 @@ class Samples:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: NDArray) -> "Samples":
+    def __getitem__(self, rows: NDArray) -> Samples:
         return replace(self, **{name: values[rows] for name, values in self._by_row().items()})
 
     @property
@@ -87,14 +87,14 @@ class Samples:
         normals = [Column(values[:, None], only_step) for values in of_rows]
         return Block(columns, self.lat, self.lon, self.time[:, None], normals)
 
-    def as_outcome(self, outcome: Outcome) -> "Samples":
+    def as_outcome(self, outcome: Outcome) -> Samples:
         """With what a model learns of them, which is a class if there is a threshold."""
         if not isinstance(outcome, Exceedance):
             return self
         classes = outcome.of(self.y).astype(float)
         return replace(self, y=classes, response=Response.CLASS, detection=None)
 
-    def as_mapped(self) -> "Samples | None":
+    def as_mapped(self) -> Samples | None:
         if self.cell_x is None or self.cell_position is None:
             return None
         return replace(

@@ -53,7 +53,7 @@ class Schema:
     @classmethod
     def of(
         cls, X: Table, names: Placed, elevation: str | None = None, with_predictors: bool = True
-    ) -> "Schema":
+    ) -> Schema:
         """A column that is not there has no role, unless the user named it."""
         table = as_frame(X) if with_predictors else pd.DataFrame(X)
         wanted = {role: getattr(names, role) for role in ("lat", "lon", "time", "station")}
@@ -156,7 +156,7 @@ def as_dates(times: pd.Series) -> Dates:
             dates = pd.to_datetime(times.astype("Int64").astype("string"), format="%Y")
         else:
             dates = pd.to_datetime(times, format="ISO8601")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise UserError(
             f'"{times.name}" must hold dates, whole years, or text such as 2005-06-30. Convert it '
             "with pandas.to_datetime."

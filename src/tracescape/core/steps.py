@@ -45,7 +45,7 @@ class TimeStep:
         pattern = self.long if long and self.long else self.short
         return pattern.format(day=day, year=year, part=self.parts[place] if self.parts else "")
 
-    def nests_in(self, other: "TimeStep") -> bool:
+    def nests_in(self, other: TimeStep) -> bool:
         """Whether each period counts to just one of the other step's."""
         if not self.months or other.per_year == 1:
             return True

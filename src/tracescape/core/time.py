@@ -98,7 +98,7 @@ class Time(Settings):
         whole = self.in_whole("year")
         return whole.years if whole else range(0)
 
-    def in_whole(self, step: Step) -> "Time | None":
+    def in_whole(self, step: Step) -> Time | None:
         """The periods of a longer step that this axis covers wholly, if there are any."""
         (start, end), day = self.span, timedelta(1)
         start = STEPS[step].period(start - day)[1] + day
@@ -112,6 +112,6 @@ class Time(Settings):
         places = (set(step.months_at(place)) for place in range(step.per_year))
         return wanted <= occurring and all(own <= wanted for own in places if own & wanted)
 
-    def covering(self, span: tuple[date, date]) -> "Time":
+    def covering(self, span: tuple[date, date]) -> Time:
         """This axis, stretched to hold a span."""
         return Time(start=min(self.start, span[0]), end=max(self.end, span[1]), step=self.step)

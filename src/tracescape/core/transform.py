@@ -27,7 +27,7 @@ class Transform:
     noise: float = 0.0  # lower readings are raised to this, or their logarithms would rule a fit
 
     @classmethod
-    def fit(cls, name: TransformName, values: NDArray, is_amount: bool = False) -> "Transform":
+    def fit(cls, name: TransformName, values: NDArray, is_amount: bool = False) -> Transform:
         if name == "none":
             return cls(None, float(values.min()), float(values.max()), is_amount=is_amount)
         positive = values[values > 0]

@@ -200,7 +200,7 @@ def integrated_over_time(unit: str) -> tuple[str, float] | None:
 
 
 @cache
-def _registry() -> "pint.UnitRegistry[Any]":
+def _registry() -> pint.UnitRegistry[Any]:
     import pint
 
     return pint.UnitRegistry(_DEFINITIONS.strip().splitlines())

@@ -86,7 +86,7 @@ class Rivers:
     links: list[tuple[int, int]]  # flat index of each land cell and its receiver, from the sea up
 
     @classmethod
-    def down(cls, height: NDArray, land: NDArray) -> "Rivers":
+    def down(cls, height: NDArray, land: NDArray) -> Rivers:
         """Steepest descent, filling hollows on the way up from the sea (a priority flood)."""
         level = np.where(land, height, 0.0).ravel().tolist()
         waiting = land.ravel().tolist()

@@ -168,7 +168,7 @@ def _record(rng: Generator, station: str, truth: NDArray) -> pd.DataFrame:
     """One station's samples: it may open late, close early, pause, and miss or repeat visits."""
     opens = rng.integers(60) if rng.random() < 0.35 else 0
     closes = len(MONTHS) - (rng.integers(48) if rng.random() < 0.3 else 0)
-    interval = rng.choice([1, 2, 3], p=[0.22, 0.33, 0.45])
+    interval = int(rng.choice([1, 2, 3], p=[0.22, 0.33, 0.45]))
     visits = np.arange(opens + rng.integers(interval), closes, interval)
     pause = rng.integers(len(MONTHS))
     visits = visits[(visits < pause) | (visits >= pause + rng.integers(15))]

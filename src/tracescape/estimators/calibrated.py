@@ -64,8 +64,8 @@ class Calibrated(Estimator, ABC):
         return self.predict_block(self._rows(X).block(), fields, level)[:, :, 0].astype(float)
 
     def _predict_grid(
-        self, dataset: "xr.Dataset", fields: Sequence[Field], level: float
-    ) -> "xr.Dataset":
+        self, dataset: xr.Dataset, fields: Sequence[Field], level: float
+    ) -> xr.Dataset:
         check_is_fitted(self)
         return predict_dataset(
             dataset,
@@ -122,7 +122,7 @@ class Regressor(RegressorMixin, Calibrated):
             values[own] = draws.values(predicted[own], time, own)
         return values
 
-    def predict_grid(self, dataset: "xr.Dataset", level: float = LEVEL) -> "xr.Dataset":
+    def predict_grid(self, dataset: xr.Dataset, level: float = LEVEL) -> xr.Dataset:
         """Maps of `prediction`, `lower`, `upper` and `mean`, from a variable for each predictor.
 
         A cell is blank where a predictor is, unless that predictor had blanks in training too.
@@ -163,7 +163,7 @@ class Classifier(ClassifierMixin, Calibrated):
         likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
 
-    def predict_grid(self, dataset: "xr.Dataset", level: float = LEVEL) -> "xr.Dataset":
+    def predict_grid(self, dataset: xr.Dataset, level: float = LEVEL) -> xr.Dataset:
         """Maps of the probability of `classes_[1]` as `prediction`, with `lower` and `upper`."""
         return self._predict_grid(dataset, ("prediction", "lower", "upper"), level)
 

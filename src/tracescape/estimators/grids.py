@@ -21,12 +21,12 @@ _VALUES_AT_ONCE = 2**21
 
 
 def predict_dataset(
-    dataset: "xr.Dataset",
+    dataset: xr.Dataset,
     schema: Schema,
     may_be_blank: NDArray[np.bool_],
     names: list[str],
     predict: Callable[[Block], NDArray],
-) -> "xr.Dataset":
+) -> xr.Dataset:
     """`predict` gives `[name, place, period]`, and `may_be_blank` is by predictor."""
     import xarray as xr
 
@@ -82,7 +82,7 @@ def _predict_valid(
     return fields
 
 
-def _time_axis(dataset: "xr.Dataset", schema: Schema) -> tuple[tuple[Hashable, ...], Dates]:
+def _time_axis(dataset: xr.Dataset, schema: Schema) -> tuple[tuple[Hashable, ...], Dates]:
     """The dimension of time, if there is one, and the date of each period."""
     name = next((name for name in (schema.time, "time") if name in dataset.variables), None)
     if name is None:
@@ -98,8 +98,8 @@ def _time_axis(dataset: "xr.Dataset", schema: Schema) -> tuple[tuple[Hashable, .
 
 
 def _cells(
-    dataset: "xr.Dataset", schema: Schema, time_dims: tuple[Hashable, ...]
-) -> tuple["xr.Variable", "xr.Variable"]:
+    dataset: xr.Dataset, schema: Schema, time_dims: tuple[Hashable, ...]
+) -> tuple[xr.Variable, xr.Variable]:
     import xarray as xr
 
     if schema.lat is not None and schema.lon is not None:
@@ -111,9 +111,9 @@ def _cells(
 
 
 def _column(
-    array: "xr.DataArray",
+    array: xr.DataArray,
     schema: Schema,
-    cells: "dict[Hashable, int] | xr.core.utils.Frozen",
+    cells: dict[Hashable, int] | xr.core.utils.Frozen,
     time_dims: tuple[Hashable, ...],
     periods: int,
 ) -> Column:
@@ -135,7 +135,7 @@ def _column(
     return Column(numbers.astype(np.float32, copy=False).reshape(-1, steps.max() + 1), steps)
 
 
-def _named(codes: pd.Series, array: "xr.DataArray", schema: Schema) -> pd.Series:
+def _named(codes: pd.Series, array: xr.DataArray, schema: Schema) -> pd.Series:
     """Where training had the names of classes and a map has their CF flags, the names."""
     meanings = str(array.attrs.get("flag_meanings", "")).split()
     known = {str(name).replace(" ", "_"): name for name in schema.classes[array.name]}

@@ -60,7 +60,7 @@ class Likelihood:
         rows: NDArray,
         neighbours: NDArray,
         is_loose: NDArray | None = None,
-    ) -> "Likelihood":
+    ) -> Likelihood:
         """Keeps only the values that it uses."""
         is_used = np.zeros(len(values), bool)
         is_used[rows] = is_used[neighbours[neighbours >= 0]] = True

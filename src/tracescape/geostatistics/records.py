@@ -30,7 +30,7 @@ class Records:
     leverage: NDArray  # by site: the sum of those squared
 
     @classmethod
-    def of(cls, site: NDArray, times: Dates) -> "Records":
+    def of(cls, site: NDArray, times: Dates) -> Records:
         periods, period = np.unique(times, return_inverse=True)
         counts, years = np.bincount(site), decimal_years(times)
         years = years - (np.bincount(site, years) / counts)[site]

@@ -23,7 +23,7 @@ class TwoScales:
     radius_km: float
 
     @classmethod
-    def of(cls, places: NDArray, values: NDArray) -> "TwoScales":
+    def of(cls, places: NDArray, values: NDArray) -> TwoScales:
         distinct = np.unique(places[:, :3], axis=0)
         radius = max(float(np.sqrt(distinct.var(axis=0).sum())), 1e-3)
         some = distinct[:: len(distinct) // _MOST_SPACINGS + 1]

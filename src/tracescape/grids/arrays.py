@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
@@ -47,7 +47,6 @@ from tracescape.io.rasters.settings import GeoFile
 
 # A file, the keys of a section of the study file, or an array.
 Given = str | PathLike[str] | Mapping[str, Any] | xr.DataArray
-S = TypeVar("S", bound=Settings)
 
 
 def read_predictor(
@@ -235,7 +234,7 @@ def scratch_folder() -> Iterator[Path]:
             close_files()
 
 
-def settings_from(kind: type[S], keys: Mapping[str, Any]) -> S:
+def settings_from[S: Settings](kind: type[S], keys: Mapping[str, Any]) -> S:
     plain = {
         k: fspath(value) if isinstance(value, PathLike) else value for k, value in keys.items()
     }

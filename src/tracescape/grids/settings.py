@@ -281,7 +281,7 @@ class Predictor(LayerFile):
     def as_file(self) -> LayerFile:
         return LayerFile.model_construct(**{k: getattr(self, k) for k in LayerFile.model_fields})
 
-    def with_components(self, east: "Predictor", north: "Predictor") -> "Predictor":
+    def with_components(self, east: Predictor, north: Predictor) -> Predictor:
         """A wind speed that names its components' files itself."""
         return self.model_copy(update={**dict(east.as_file()), "northward": north.as_file()})
 

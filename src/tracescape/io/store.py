@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
 import joblib
 import numpy as np
@@ -10,14 +9,12 @@ from numpy.typing import NDArray
 
 from tracescape.io import paging
 
-T = TypeVar("T")
-
 
 def save(item: object, path: Path) -> None:
     joblib.dump(item, path)
 
 
-def load(kind: type[T], path: Path) -> T:
+def load[T](kind: type[T], path: Path) -> T:
     """Arrays come back read-only and memory-mapped, so a job pays for the part that it reads."""
     item = joblib.load(path, mmap_mode="r")
     if not isinstance(item, kind):
@@ -26,7 +23,7 @@ def load(kind: type[T], path: Path) -> T:
     return item
 
 
-def load_all(kind: type[T], paths: Iterable[Path]) -> list[T]:
+def load_all[T](kind: type[T], paths: Iterable[Path]) -> list[T]:
     return [load(kind, path) for path in paths]
 
 

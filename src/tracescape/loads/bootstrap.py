@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,8 +11,6 @@ from tracescape.loads.record import Record
 BLOCK_DAYS = 200
 _LEAST_BLOCKS = 8  # a short record takes shorter blocks, or all its resamples would be alike
 _TRIES = 100  # for each fit that is wanted
-
-Fit = TypeVar("Fit")
 
 
 def resampled(record: Record, random: np.random.Generator) -> Record:
@@ -29,7 +26,7 @@ def resampled(record: Record, random: np.random.Generator) -> Record:
     return record.with_samples(np.sort(rows[: len(day)]))
 
 
-def refits(
+def refits[Fit](
     fit: Callable[[Record], Fit], record: Record, count: int, random: np.random.Generator
 ) -> Iterator[Fit]:
     """Fits to so many resamples. A resample that is too poor to fit is drawn again."""

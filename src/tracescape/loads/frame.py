@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import BeforeValidator, Field
@@ -27,7 +27,7 @@ from tracescape.loads.validation import validate_river
 from tracescape.observations.flags import name_wildest
 from tracescape.observations.frame import require_files, unused_rows
 
-RiverRecords: TypeAlias = pd.Series | pd.DataFrame | str | os.PathLike[str] | Mapping[str, Any]
+type RiverRecords = pd.Series | pd.DataFrame | str | os.PathLike[str] | Mapping[str, Any]
 
 
 @dataclass(frozen=True, repr=False)

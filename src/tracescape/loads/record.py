@@ -55,12 +55,12 @@ class Record:
         days = np.add.reduceat(self.flowing, first, dtype=float)
         return sums / np.where(days > 0, days, np.nan)
 
-    def with_samples(self, kept: NDArray) -> "Record":
+    def with_samples(self, kept: NDArray) -> Record:
         return replace(
             self, day=self.day[kept], value=self.value[kept], censored=self.censored[kept]
         )
 
-    def for_logarithms(self) -> "Record":
+    def for_logarithms(self) -> Record:
         """Where an instrument reads zero or less, its lowest readings are noise, whose logarithms
         would rule a fit. Those below a twentieth of the mean are then raised to it."""
         if (self.value > 0).all():

@@ -1,7 +1,7 @@
 """Loads by day, and their totals by month, season and water year."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,9 +34,6 @@ class Trials:
 
     predictions: pd.DataFrame
     ensemble_size: pd.DataFrame
-
-
-Tables = TypeVar("Tables", LoadTables, Trials)
 
 
 def loads_of(river: RiverData, concentration: NDArray) -> NDArray:
@@ -158,7 +155,7 @@ def labelled(tables: dict[str, pd.DataFrame], river: str, model: str) -> dict[st
     }
 
 
-def joined(parts: list[Tables]) -> Tables:
+def joined[Tables: (LoadTables, Trials)](parts: list[Tables]) -> Tables:
     """Empty tables are left out, since their columns have no types."""
     whole = {}
     for name in vars(parts[0]):

@@ -29,7 +29,7 @@ class MapErrors:
     @classmethod
     def of(
         cls, model: ErrorModel, layers: Sequence[Layer], grid: Grid, times: Dates, threads: int = 1
-    ) -> "MapErrors":
+    ) -> MapErrors:
         def sizes(cells: slice) -> ErrorSizes:
             return model.sizes(Block.of_cells(layers, grid, cells, times[:1], with_normals=False))
 
@@ -51,7 +51,7 @@ class ModelMap:
     errors: MapErrors
 
     @classmethod
-    def load(cls, tiles: Iterable[Path], errors: Path) -> "ModelMap":
+    def load(cls, tiles: Iterable[Path], errors: Path) -> ModelMap:
         return cls(Cube.load(tiles), store.load(MapErrors, errors))
 
     def read(

@@ -90,7 +90,7 @@ class RegionalIntervals:
         for some in itertools.starmap(slice, itertools.pairwise([*firsts, len(zones)])):
             yield some, ZoneSample.of(zones[some], self.grid, sizes[some])
 
-    def _drawn(self, sample: ZoneSample, by_year: NDArray) -> Iterator[tuple[int, "_DrawnYear"]]:
+    def _drawn(self, sample: ZoneSample, by_year: NDArray) -> Iterator[tuple[int, _DrawnYear]]:
         """`by_year[year, period]` averages each year's periods, or those of a season."""
         errors, cells = self.mapped.errors, sample.cells
         places, sizes = to_xyz(self.grid.lat[cells], self.grid.lon[cells]), errors.sizes[cells]

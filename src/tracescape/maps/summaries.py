@@ -1,7 +1,5 @@
 """Means over time, their change, and their profile by latitude."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date

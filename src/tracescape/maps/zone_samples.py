@@ -19,7 +19,7 @@ class ZoneSample:
     concentration: NDArray  # by zone: the sum of all its cells' squared weights
 
     @classmethod
-    def of(cls, zones: Sequence[Zone], grid: Grid, size: int | NDArray) -> "ZoneSample":
+    def of(cls, zones: Sequence[Zone], grid: Grid, size: int | NDArray) -> ZoneSample:
         """`size` is the most cells of every zone, or of each."""
         sized = zip(zones, np.broadcast_to(size, len(zones)).tolist(), strict=True)
         cells, shares = zip(*(_stratified(zone, grid, own) for zone, own in sized), strict=True)

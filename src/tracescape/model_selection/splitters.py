@@ -26,7 +26,7 @@ class Folds:
     names: tuple[str, ...] = ()  # of the folds, where the user gave them
 
     @classmethod
-    def given(cls, labels: NDArray) -> "Folds":
+    def given(cls, labels: NDArray) -> Folds:
         """From each row's label. A row with an empty one is always trained on."""
         names = sorted(set(labels) - {""}, key=lambda name: (len(name), name))
         if not names:

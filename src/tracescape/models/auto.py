@@ -55,10 +55,11 @@ class Auto(Kriging):
         typical = errors[0]
         if len(errors) > 1:
             # The trend has seen each site, which flatters kriging by about the site's leverage.
-            leverage = min(self.kriging_.freedom / (site.max() + 1), 0.5)
+            sites = int(site.max()) + 1
+            leverage = min(self.kriging_.freedom / sites, 0.5)
             means = np.bincount(site, errors[0]) / np.bincount(site)
             fair = [errors[0] + means[site] * leverage / (1 - leverage), *errors[1:]]
-            self.weights_ = _blend(np.array(fair), weights, self.weights_, site.max() + 1)
+            self.weights_ = _blend(np.array(fair), weights, self.weights_, sites)
             typical = np.einsum("m,mr->r", self.weights_, errors)
         self.smeared_ = self.scale_.smeared(np.quantile(typical, (np.arange(50) + 0.5) / 50))
 

@@ -34,7 +34,7 @@ class Model(RegressorMixin, Estimator, ABC):
     def predict_block(self, block: Block, threads: int = 1) -> NDArray:
         """`[place, period]`. A value must not depend on what else is in the block."""
 
-    def surrogate(self) -> "Model":
+    def surrogate(self) -> Model:
         """An unfitted model like this one, but cheap enough to fit in many folds.
 
         It follows from the constructor's arguments alone. Anything that a fit had chosen would

@@ -22,7 +22,7 @@ class ClassMeans:
     overall: float  # for a class that training did not meet
 
     @classmethod
-    def of(cls, values: NDArray, y: NDArray, site: NDArray, overall: float) -> "ClassMeans":
+    def of(cls, values: NDArray, y: NDArray, site: NDArray, overall: float) -> ClassMeans:
         """A class seen at few sites is drawn towards the overall mean, by one site's worth."""
         codes, member = np.unique(values, return_inverse=True)
         means = np.bincount(member, y) / np.bincount(member)

@@ -60,7 +60,7 @@ class ErrorCovariance:
         values: NDArray,
         cells: Places,
         variance: NDArray,
-    ) -> "ErrorCovariance":
+    ) -> ErrorCovariance:
         """`values` are the stations' means. `variance` is the error model's at the `cells`."""
         radius = max(float(np.sqrt(cells.xyz.var(axis=0).sum())), 1e-3)
         between_stations = max(float(values.var()), 1e-3 * measured.sill)

@@ -16,7 +16,7 @@ class Places:
     predictors: NDArray  # place × axis, standardised and weighted by importance
 
     @classmethod
-    def of(cls, block: Block, axes: list[Axis]) -> "Places":
+    def of(cls, block: Block, axes: list[Axis]) -> Places:
         """A predictor that changes with time counts by its mean."""
         predictors = np.empty((len(block.lat), len(axes)))
         for column, axis in zip(predictors.T, axes, strict=True):
@@ -26,7 +26,7 @@ class Places:
     def __len__(self) -> int:
         return len(self.xyz)
 
-    def __getitem__(self, rows: NDArray | slice | list[int]) -> "Places":
+    def __getitem__(self, rows: NDArray | slice | list[int]) -> Places:
         return Places(self.xyz[rows], self.predictors[rows])
 
 

@@ -30,7 +30,7 @@ def _empty_seasons(values: pd.DataFrame, time: Time) -> list[str]:
     empty = np.setdiff1d(month_of(periods(time)), month_of(values.time.to_numpy("datetime64[D]")))
     if not len(empty):
         return []
-    names = ", ".join(calendar.month_abbr[month] for month in empty)
+    names = ", ".join(calendar.month_abbr[month] for month in empty.tolist())
     when = f"in {names}" if time.step in ("day", "month") else f"for the {time.step} from {names}"
     note = (
         f"No year has an observation {when}. Those periods are mapped, but take no part in means "

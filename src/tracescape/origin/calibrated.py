@@ -32,7 +32,7 @@ class Calibrated:
     wild: list[str]  # the known samples with a value that the calibration left out
 
     @classmethod
-    def of(cls, settings: Origin) -> "Calibrated":
+    def of(cls, settings: Origin) -> Calibrated:
         """Each isoscape must have its `mean` and `sd` by now."""
         tracers = list(settings.isoscapes)
         unknown = read_unknown(settings.unknown, tracers) if settings.unknown else None

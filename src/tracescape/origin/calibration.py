@@ -39,11 +39,11 @@ class Known:
     lon: NDArray
 
     @classmethod
-    def of(cls, samples: SampleRows, isoscapes: Isoscapes) -> "Known":
+    def of(cls, samples: SampleRows, isoscapes: Isoscapes) -> Known:
         lat, lon = samples.used[["lat", "lon"]].to_numpy(float).T
         return cls(samples.values, *isoscapes.at(lat, lon), _sites(samples.used), lat, lon)
 
-    def __getitem__(self, rows: NDArray) -> "Known":
+    def __getitem__(self, rows: NDArray) -> Known:
         return Known(*(getattr(self, part.name)[rows] for part in fields(self)))
 
     def wild(self, settings: Mapping[str, Isoscape]) -> NDArray[np.bool_]:
@@ -55,7 +55,7 @@ class Known:
                 wild[rows, number] = is_wild(*self[rows].of_tracer(number))
         return wild
 
-    def without(self, unwanted: NDArray[np.bool_]) -> "Known":
+    def without(self, unwanted: NDArray[np.bool_]) -> Known:
         values = np.where(unwanted, np.nan, self.values)
         measured = np.flatnonzero(~np.isnan(values).all(axis=1))
         return replace(self, values=values)[measured]

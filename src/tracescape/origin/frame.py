@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from tracescape.origin.calibrated import Calibrated
 from tracescape.origin.posterior import Assigner
 from tracescape.origin.settings import Correlations, Origin
 
-GivenTable: TypeAlias = pd.DataFrame | str | PathLike[str] | Mapping[str, Any]
+type GivenTable = pd.DataFrame | str | PathLike[str] | Mapping[str, Any]
 
 
 @dataclass(frozen=True, repr=False)

@@ -26,7 +26,7 @@ class Isoscapes:
     sd: NDArray[np.float32]
 
     @classmethod
-    def read(cls, settings: Mapping[str, Isoscape]) -> "Isoscapes":
+    def read(cls, settings: Mapping[str, Isoscape]) -> Isoscapes:
         """Each has a `mean` and an `sd` by now."""
         means = [isoscape.mean for isoscape in settings.values() if isoscape.mean]
         everywhere = cells_of(open_raster(means[0]).frame)
@@ -47,7 +47,7 @@ class Isoscapes:
             raise UserError("No cell has a `mean` and an `sd` of every tracer. Check their `crs`.")
         return cls(list(settings), everywhere, mean, sd).within(valid)
 
-    def within(self, kept: NDArray[np.bool_]) -> "Isoscapes":
+    def within(self, kept: NDArray[np.bool_]) -> Isoscapes:
         grid = make_grid(self.grid, self.grid.cells[kept])
         return Isoscapes(self.tracers, grid, self.mean[:, kept], self.sd[:, kept])
 
@@ -100,7 +100,7 @@ class SearchArea:
     prior: NDArray[np.float32]
 
     @classmethod
-    def read(cls, isoscapes: Isoscapes, mask: Mask | None, prior: GeoFile | None) -> "SearchArea":
+    def read(cls, isoscapes: Isoscapes, mask: Mask | None, prior: GeoFile | None) -> SearchArea:
         if mask:
             try:
                 inside = np.isin(isoscapes.grid.cells, cells_of(isoscapes.grid, mask).cells)

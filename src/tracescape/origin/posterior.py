@@ -20,7 +20,7 @@ class Posterior:
     km2: NDArray[np.float64]
     fit_p: float  # the chance of a worse fit, for a sample from the cell that fits best
 
-    def regions(self, levels: Sequence[float]) -> "CredibleRegions":
+    def regions(self, levels: Sequence[float]) -> CredibleRegions:
         """The smallest areas that hold these shares of the probability.
 
         The bits of positive floats are in the order of their values, so counting the leading bits

@@ -43,7 +43,7 @@ class SampleRows:
     def rejected(self) -> pd.DataFrame:
         return self.rows.loc[self.rows.reason != "", ["file", "row", "sample", "reason"]]
 
-    def without(self, faulty: NDArray | pd.Series, reason: str) -> "SampleRows":
+    def without(self, faulty: NDArray | pd.Series, reason: str) -> SampleRows:
         """A row keeps the first reason that it is given."""
         reasons = self.rows.reason.mask(faulty & (self.rows.reason == ""), reason)
         return SampleRows(self.rows.assign(reason=reasons), self.all_values)

@@ -32,7 +32,7 @@ class Plan:
         path.write_text(json.dumps(asdict(self)))
 
     @classmethod
-    def read(cls, path: Path) -> "Plan":
+    def read(cls, path: Path) -> Plan:
         return TypeAdapter(cls).validate_json(path.read_text())
 
     def cell_ranges(self, periods: int, values_per_block: int) -> list[str]:

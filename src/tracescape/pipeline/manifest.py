@@ -21,7 +21,7 @@ class Manifest:
     sha256: dict[str, str] | None = None  # of the results that were written; version 0.1 kept none
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest | None":
+    def read(cls, folder: Path) -> Manifest | None:
         """None if there is none, or if the file of that name is something else."""
         content = read_record(folder / MANIFEST)
         if content and content["format"] > FORMAT_VERSION:
@@ -42,7 +42,7 @@ def read_record(path: Path) -> dict | None:
     """The content of a manifest or of a provenance, which both state the results' format."""
     try:
         content = json.loads(path.read_text(encoding="utf-8"))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     is_record = isinstance(content, dict) and isinstance(content.get("format"), int)
     return content if is_record else None

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,6 @@ import rasterio
 import xarray as xr
 
 from tracescape.core.errors import suggest
-
-Content = TypeVar("Content")
 
 _NAME_COLUMNS = (
     "station",
@@ -52,7 +49,7 @@ class Results:
         return "\n".join(lines)
 
 
-class LazyFiles(Mapping[str, Content]):
+class LazyFiles[Content](Mapping[str, Content]):
     """The files whose endings have a reader. Each look-up reads the file anew."""
 
     def __init__(

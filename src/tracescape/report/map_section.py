@@ -121,6 +121,6 @@ def _add_hotspots(found: Findings, section: Section) -> None:
         caption += f" These are the first {_MOST_HOTSPOTS} of {len(ranked):,}."
     ranked = ranked.head(_MOST_HOTSPOTS)
     ranked[["hot_share", "share_applicable"]] *= 100
-    ranked["peak at"] = list(map(position, ranked.peak_lat, ranked.peak_lon))
+    ranked["peak at"] = list(map(position, ranked.peak_lat, ranked.peak_lon, strict=True))
     columns = list(dict.fromkeys(["rank", "region", *names, "peak", "peak at"]))
     section.table(ranked[columns].rename(columns=names), caption, file="hotspots.csv")

@@ -52,7 +52,7 @@ def next_stations(found: Findings) -> Section:
         "What new stations are expected to gain. Where the curve flattens, more add little.",
     )
     table = sites.filter(["rank", "station"]).assign(
-        place=list(map(position, sites.lat, sites.lon)),
+        place=list(map(position, sites.lat, sites.lon, strict=True)),
         **{titled("gain", unit): sites.gain},
         **{"gain so far (%)": sites.total_gain_percent},
         **{"nearest station (km)": sites.nearest_station_km},

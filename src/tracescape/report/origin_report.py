@@ -123,7 +123,7 @@ class OriginReport:
             .join(measured)
             .assign(
                 **{
-                    "likeliest place": list(map(position, first.lat, first.lon)),
+                    "likeliest place": list(map(position, first.lat, first.lon, strict=True)),
                     "50% region (% of map)": 100 * first.share_of_area_50,
                     "90% region (% of map)": 100 * first.share_of_area_90,
                 }

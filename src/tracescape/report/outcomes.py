@@ -21,7 +21,7 @@ _IN_A_GROUP = "In whole groups of stations"
 _METRICS = "validation/metrics.csv"
 
 
-def outcome_report(found: Findings) -> "OutcomeReport":
+def outcome_report(found: Findings) -> OutcomeReport:
     outcome = found.study.target.outcome
     if isinstance(outcome, Exceedance):
         return ExceedanceReport(found, outcome)

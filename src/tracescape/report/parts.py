@@ -81,7 +81,7 @@ class Section:
                 "header": header,
                 "numeric": [pd.api.types.is_numeric_dtype(column) for column in columns],
                 "rows": list(zip(*cells, strict=True)),
-                "least_em": sum(map(_least_em, header, cells)),
+                "least_em": sum(map(_least_em, header, cells, strict=True)),
                 "longest_word": _LONGEST_WORD,
             }
         )

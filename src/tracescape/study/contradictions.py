@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tracescape.study.study import Study
 
 
-def contradictions(study: "Study") -> Iterator[str]:
+def contradictions(study: Study) -> Iterator[str]:
     yield from _in_predictors(study)
     yield from _in_models(study)
     yield from _in_time(study)
@@ -21,11 +21,11 @@ def contradictions(study: "Study") -> Iterator[str]:
     yield from _without_a_map(study)
 
 
-def _with_files(study: "Study") -> list[str]:
+def _with_files(study: Study) -> list[str]:
     return [name for name, own in study.predictors.items() if not (own.derive or own.is_column)]
 
 
-def _without_a_map(study: "Study") -> Iterator[str]:
+def _without_a_map(study: Study) -> Iterator[str]:
     if study.has_map:
         return
     column = next(iter(study.column_predictors))
@@ -39,7 +39,7 @@ def _without_a_map(study: "Study") -> Iterator[str]:
         yield f"{key}: it needs a map, and so a `path` for predictors.{column}"
 
 
-def _in_predictors(study: "Study") -> Iterator[str]:
+def _in_predictors(study: Study) -> Iterator[str]:
     if study.grid.min_upstream_area and not study.flow:
         yield "grid.min_upstream_area: it needs a `flow` section"
     files = _with_files(study)
@@ -72,7 +72,7 @@ def _in_predictors(study: "Study") -> Iterator[str]:
             yield "summaries.population: it needs `summaries.limits` or a `target.threshold`"
 
 
-def _in_scenarios(study: "Study") -> Iterator[str]:
+def _in_scenarios(study: Study) -> Iterator[str]:
     files = _with_files(study)
     dems = {p.source for p in study.predictors.values() if p.derive in TERRAIN_DERIVATIONS}
     for scenario, changes in study.scenarios.items():
@@ -96,7 +96,7 @@ def _in_scenarios(study: "Study") -> Iterator[str]:
                 yield f"scenarios.{scenario}.{name}: classes cannot be scaled"
 
 
-def _with_outcome(study: "Study") -> Iterator[str]:
+def _with_outcome(study: Study) -> Iterator[str]:
     """Settings that suit only values, or only classes."""
     if isinstance(study.target.outcome, Values):
         for name, model in study.models.items():
@@ -115,7 +115,7 @@ def _with_outcome(study: "Study") -> Iterator[str]:
         yield "summaries.limits: with a `target.threshold`, the map is already a chance"
 
 
-def _in_models(study: "Study") -> Iterator[str]:
+def _in_models(study: Study) -> Iterator[str]:
     networks = [source.label for source in study.observations]
     count = len(study.features) + len(study.column_predictors)
     for name, model in study.models.items():
@@ -139,7 +139,7 @@ def _in_models(study: "Study") -> Iterator[str]:
     yield from _in_importance(study)
 
 
-def _in_importance(study: "Study") -> Iterator[str]:
+def _in_importance(study: Study) -> Iterator[str]:
     wanted = study.importance
     needs = {
         "oob": "a plain `rf`, without `select` or `grower: intelex`,",
@@ -153,7 +153,7 @@ def _in_importance(study: "Study") -> Iterator[str]:
             yield f'importance.models: there is no model "{name}". {suggest(name, study.models)}'
 
 
-def _in_time(study: "Study") -> Iterator[str]:
+def _in_time(study: Study) -> Iterator[str]:
     trend, time, holdout = study.trend, study.time, study.validation.holdout
     spans = {"periods": trend.periods, "change": trend.change or ()} if trend else {}
     if not time:

@@ -159,7 +159,7 @@ class _Lines:
     residuals: NDArray
 
     @classmethod
-    def of(cls, means: NDArray, times: NDArray, precision: NDArray) -> "_Lines":
+    def of(cls, means: NDArray, times: NDArray, precision: NDArray) -> _Lines:
         root = np.sqrt(precision)
         level = root / np.linalg.norm(root, axis=1, keepdims=True)
         tilt = root * (times - np.sum(level**2 * times, axis=1, keepdims=True))

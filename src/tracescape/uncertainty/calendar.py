@@ -23,7 +23,7 @@ class Calendar:
     unobserved: NDArray  # by calendar month: what a period without values adds to the variance
 
     @classmethod
-    def fit(cls, records: Records, places: NDArray, scores: NDArray, errors: NDArray) -> "Calendar":
+    def fit(cls, records: Records, places: NDArray, scores: NDArray, errors: NDArray) -> Calendar:
         """`scores` are the observed values, on the scale of the `errors`."""
         month = month_of(records.periods)[records.period] - 1
         bias, unobserved = np.zeros((2, 12))

@@ -40,7 +40,7 @@ class Calibration:
     held_out: NDArray = field(default_factory=lambda: np.empty((5, 0)))
 
     @classmethod
-    def of(cls, transform: Transform, observed: NDArray, predicted: NDArray) -> "Calibration":
+    def of(cls, transform: Transform, observed: NDArray, predicted: NDArray) -> Calibration:
         scores = transform.forward(predicted)
         errors = transform.forward(observed) - scores
         quantiles = np.quantile(errors, _QUANTILES)
@@ -59,7 +59,7 @@ class Calibration:
 
     def with_shape(
         self, observed: NDArray, predicted: NDArray, sd: NDArray, site: NDArray
-    ) -> "Calibration":
+    ) -> Calibration:
         """`sd` is the size that each held-out row's error was expected to have."""
         # Conformal prediction's allowance for a finite sample, in which a site counts once.
         levels = (0.5 + (_QUANTILES - 0.5) * (1 + 1 / len(np.unique(site)))).clip(0, 1)

@@ -29,7 +29,7 @@ class Points:
     noise: NDArray  # the known variance of each one's value, as from a short record
     fit: NDArray[np.int64]  # which fit it was held out of, or trained
 
-    def __getitem__(self, rows: NDArray) -> "Points":
+    def __getitem__(self, rows: NDArray) -> Points:
         return Points(self.places[rows], self.noise[rows], self.fit[rows])
 
 
@@ -39,7 +39,7 @@ class ErrorField:
     looseness: float = 0.0  # a variance, by which a station pins the field less than it could
 
     @classmethod
-    def fit(cls, errors: NDArray, held_out: Points, training: Points, seed: int) -> "ErrorField":
+    def fit(cls, errors: NDArray, held_out: Points, training: Points, seed: int) -> ErrorField:
         """By the likelihood of the errors, given each fit's own training stations."""
         variance = float(np.mean(errors**2))
         if np.isnan(held_out.places).any() or len(errors) < _LEAST_ERRORS or not variance:
@@ -74,7 +74,7 @@ class ErrorField:
     def nugget(self) -> float:
         return self.covariance.nugget
 
-    def pinned(self, stations: NDArray, noise: NDArray) -> "PinnedField":
+    def pinned(self, stations: NDArray, noise: NDArray) -> PinnedField:
         if not self.covariance.structures or not len(stations):
             return PinnedField(self.covariance, None)
         own = self.nugget + self.looseness + noise

@@ -39,7 +39,7 @@ class ErrorParts:
         errors: list[NDArray],
         folds: list[NDArray],
         seed: int,
-    ) -> "ErrorParts":
+    ) -> ErrorParts:
         """`errors` and `folds` are by round of holding out, then by row. Stations come first."""
         means, slopes, departures = zip(*map(records.split, errors), strict=True)
         site_folds = [fold[np.unique(records.site, return_index=True)[1]] for fold in folds]

@@ -43,11 +43,11 @@ class ErrorSizes:
     extrapolation: NDArray
     inflation: NDArray  # of every variance, by which held-out errors at that distance were larger
 
-    def __getitem__(self, places: slice | NDArray) -> "ErrorSizes":
+    def __getitem__(self, places: slice | NDArray) -> ErrorSizes:
         return ErrorSizes(*(getattr(self, part.name)[..., places] for part in fields(self)))
 
     @classmethod
-    def joined(cls, parts: list["ErrorSizes"]) -> "ErrorSizes":
+    def joined(cls, parts: list[ErrorSizes]) -> ErrorSizes:
         names = [part.name for part in fields(cls)]
         return cls(*(np.concatenate([getattr(p, name) for p in parts], axis=-1) for name in names))
 
@@ -68,13 +68,13 @@ class ErrorModel:
     @classmethod
     def fit(
         cls, model: Model, samples: Samples, scale: TransformName, seed: int, threads: int
-    ) -> "ErrorModel":
+    ) -> ErrorModel:
         """`model` need not be fitted. Errors are measured on the `scale`."""
         seed, samples = derive_seed(seed, "errors"), with_drawn_values(samples)
         return cls.of(hold_out(model, samples, seed, threads), samples, scale, seed)
 
     @classmethod
-    def of(cls, held: HeldOut, samples: Samples, scale: TransformName, seed: int) -> "ErrorModel":
+    def of(cls, held: HeldOut, samples: Samples, scale: TransformName, seed: int) -> ErrorModel:
         (places, site), y, predicted = samples.sites(), samples.y, held.stations.predicted
         calibration: Calibration | ProbabilityCalibration
         if samples.response is Response.CLASS:

@@ -34,7 +34,7 @@ class Extrapolation:
     @classmethod
     def fit(
         cls, samples: Samples, site_means: NDArray, error_variance: float, tried_km: float
-    ) -> "Extrapolation":
+    ) -> Extrapolation:
         """A linear regression of the sites' means says what a step in each direction may bring."""
         places, site = samples.sites()
         places = np.nan_to_num(places - places.mean(axis=0))

@@ -24,7 +24,7 @@ class ProbabilityCalibration:
     alike: NDArray  # how many held-out sites had a probability within 0.05
 
     @classmethod
-    def of(cls, exceeds: NDArray, scores: NDArray, site: NDArray) -> "ProbabilityCalibration":
+    def of(cls, exceeds: NDArray, scores: NDArray, site: NDArray) -> ProbabilityCalibration:
         # Platt's softened labels keep the slope finite where the classes separate.
         above, below = exceeds.sum(), (1 - exceeds).sum()
         labels = np.where(exceeds, (above + 1) / (above + 2), 1 / (below + 2))
@@ -35,7 +35,7 @@ class ProbabilityCalibration:
         alike = np.convolve(counts, np.ones(11), "same")[(chance * 99.999).astype(int)]
         return cls(chance, alike.clip(min=1))
 
-    def with_shape(self, *held_out: NDArray) -> "ProbabilityCalibration":
+    def with_shape(self, *held_out: NDArray) -> ProbabilityCalibration:
         """A yes or no has no shape to learn."""
         return self
 

@@ -27,7 +27,7 @@ class Stretch:
     @classmethod
     def fit(
         cls, predicted: NDArray, errors: NDArray, site: NDArray, ends: tuple[float, float]
-    ) -> "Stretch | None":
+    ) -> Stretch | None:
         """Matches each group of rows at the two quantiles `ends` of its standardised `errors`."""
         overall = np.quantile(errors, ends)
         if len(errors) < _LEAST_ROWS or not overall[0] < 0 < overall[1]:

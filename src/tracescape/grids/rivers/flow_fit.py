@@ -38,7 +38,7 @@ class Plausibility:
     def is_tangled(self) -> bool:
         return self.crossing >= max(_FEWEST_FAULTS, _MOST_CROSSING * self.flowing)
 
-    def is_far_better_than(self, other: "Plausibility") -> bool:
+    def is_far_better_than(self, other: Plausibility) -> bool:
         if other.flowing < _FEWEST_TO_JUDGE:
             return False
         if self.crossing + self.reversing == 0:

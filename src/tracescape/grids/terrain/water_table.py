@@ -35,7 +35,7 @@ class WaterTable:
     error: float  # root mean square, at held-out piezometers
 
     @classmethod
-    def fit(cls, xy: NDArray, head: NDArray, ground: NDArray) -> "WaterTable":
+    def fit(cls, xy: NDArray, head: NDArray, ground: NDArray) -> WaterTable:
         fold, both, trials = np.arange(len(xy)) % _FOLDS, np.column_stack([head, ground]), []
         for smoothing in _SMOOTHINGS:
             # The spline is linear in its data, so one pass gives the errors of every share.

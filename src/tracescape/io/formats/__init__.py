@@ -4,8 +4,6 @@ Settings consult their format while the Snakefile is parsed, so a format imports
 libraries only inside its functions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module

@@ -1,7 +1,5 @@
 """GNIP exports, wide and long, as one table: a row a sample, with both isotopes and the amount."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

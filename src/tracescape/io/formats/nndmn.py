@@ -1,7 +1,5 @@
 """The workbook of China's Nationwide Nitrogen Deposition Monitoring Network."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING
 

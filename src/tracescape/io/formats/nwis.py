@@ -1,7 +1,5 @@
 """The RDB files of the USGS's National Water Information System."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """The USGS's Water Data API: its daily and continuous values, as CSV or JSON."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from tracescape.io.formats import Format

@@ -1,7 +1,5 @@
 """The Water Quality Portal. Its codes mean what the domain lists of EPA's WQX say."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING

@@ -87,7 +87,8 @@ def cell_areas(frame: Frame) -> NDArray[np.float64]:
     # A projection's scale varies slowly, so it is interpolated from a coarse net.
     net_x, net_y = (np.linspace(axis[0], axis[-1], 33) for axis in (frame.x, frame.y))
     projection = pyproj.Proj(crs)
-    factors = projection.get_factors(*projection(*np.meshgrid(net_x, net_y), inverse=True))
+    x, y = np.meshgrid(net_x, net_y)
+    factors = projection.get_factors(*projection(x, y, inverse=True))
     scale = np.where(np.isfinite(factors.areal_scale), factors.areal_scale, 1.0)
     down, across = (_interpolation(size, 33) for size in frame.shape)
     return on_map / (down @ scale @ across.T)

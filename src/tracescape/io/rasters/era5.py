@@ -113,7 +113,7 @@ def _adds_up_daily(raster: Raster, ends: Dates, gap: np.timedelta64) -> bool:
         for step in np.flatnonzero(days == day):
             if (earlier := before[step]) is not None:
                 shrinking[place_in_day[step]] += np.nansum((size(earlier) - size(step)).clip(min=0))
-        days_seen += shrinking.sum() > so_far
+        days_seen += bool(shrinking.sum() > so_far)
         if days_seen == _DAYS_TO_JUDGE:
             break
     return bool(shrinking[1] > 5 * np.delete(shrinking, 1).max())

@@ -50,7 +50,7 @@ def granule_date(file: netCDF4.Dataset) -> Dates | None:
     try:
         stated = file["HDFEOS/ADDITIONAL/FILE_ATTRIBUTES"]
         year, month, day = (int(getattr(stated, f"Granule{p}")) for p in ("Year", "Month", "Day"))
-    except (LookupError, AttributeError):
+    except LookupError, AttributeError:
         return None
     return np.array([f"{year}-{month:02}-{day:02}"], "datetime64[s]")
 

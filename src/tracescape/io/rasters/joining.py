@@ -76,8 +76,8 @@ def mosaic(tiles: list[Raster]) -> Raster:
         window = np.full((len(range(count)[steps]), len(down), len(across)), np.nan, np.float32)
         for number in np.flatnonzero(((corners < stop) & (ends > start)).all(axis=1)):
             low, high = np.maximum(corners[number], start), np.minimum(ends[number], stop)
-            in_tile = list(map(slice, low - corners[number], high - corners[number]))
-            in_window = list(map(slice, low - start, high - start))
+            in_tile = list(map(slice, low - corners[number], high - corners[number], strict=True))
+            in_window = list(map(slice, low - start, high - start, strict=True))
             for step, own_step in enumerate(own_steps[number][steps]):
                 if own_step >= 0:
                     values = _cells(tiles[number], own_step, *in_tile)

@@ -182,7 +182,7 @@ def _crs_of(variable: netCDF4.Variable, x: netCDF4.Variable, label: str) -> str:
         stated = {name: mapping.getncattr(name) for name in mapping.ncattrs()}
         try:
             return pyproj.CRS.from_cf(stated | _offsets_in_metres(stated, x)).to_wkt()
-        except (pyproj.exceptions.CRSError, KeyError, ValueError):
+        except pyproj.exceptions.CRSError, KeyError, ValueError:
             pass
     if clues(x) & set(DEGREE_CLUES["X"]):
         return WGS84

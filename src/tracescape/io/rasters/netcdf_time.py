@@ -25,7 +25,7 @@ def read_time_axis(axis: netCDF4.Variable | None) -> TimeAxis:
     if " since " in attribute(axis, "units"):
         try:
             return _decoded(axis, values)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return TimeAxis()  # such as the year 0 of some normals; `steps` can date them
     if axis.name.lower() in ("date", "time") and (days := _written_as_digits(values)) is not None:
         return TimeAxis(days)

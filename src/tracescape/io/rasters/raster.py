@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakSet
 
 import numpy as np
@@ -18,7 +18,6 @@ from tracescape.io.rasters.crs import make_frame
 # Reads `[step, row, column]` as the file stores them, for slices of each. Long class codes are
 # still exact here, and `Raster.read` rounds them.
 Reader = Callable[[slice, slice, slice], NDArray]
-T = TypeVar("T")
 _HANDLES: WeakSet[Any] = WeakSet()
 _CACHE_CLEARERS: list[Callable[[], None]] = []
 
@@ -75,7 +74,7 @@ class Raster:
             window[:, _span(in_rows), _span(in_columns[run])] = stored
         return window
 
-    def nearest_turn(self, longitude: float) -> "Raster":
+    def nearest_turn(self, longitude: float) -> Raster:
         """Moved by whole turns, to lie as near a longitude as it can.
 
         Wrapping by columns alone would shift cells whose width does not divide 360.
@@ -84,7 +83,7 @@ class Raster:
         turns = round((longitude - (west + east) / 2) / 360) if self.frame.geographic else 0
         return replace(self, frame=replace(self.frame, west=west + 360 * turns))
 
-    def with_amounts_shared(self) -> "Raster":
+    def with_amounts_shared(self) -> Raster:
         """Where uneven cells are cut into even ones, each piece takes its share of an amount."""
         down, across = np.bincount(self.rows), np.bincount(self.columns)
         if down.max() == across.max() == 1:
@@ -96,7 +95,7 @@ class Raster:
 
         return replace(self, reader=reader)
 
-    def converted(self, convert: Callable[[NDArray], NDArray]) -> "Raster":
+    def converted(self, convert: Callable[[NDArray], NDArray]) -> Raster:
         """With its class codes turned into other numbers, before any is rounded."""
         return replace(self, reader=lambda *slices: convert(self.reader(*slices)), class_names=())
 
@@ -178,7 +177,7 @@ def on_axes(x: Axis, y: Axis, crs: str) -> tuple[Frame, NDArray, NDArray]:
     return frame, y.index[::-1], x.index
 
 
-def keep_open(open_file: Callable[[Path], T]) -> Callable[[Path], T]:
+def keep_open[T](open_file: Callable[[Path], T]) -> Callable[[Path], T]:
     """Reuse the last few handles. A layer may have more files than a process may hold open."""
 
     @lru_cache(maxsize=4)

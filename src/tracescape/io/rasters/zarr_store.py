@@ -28,13 +28,13 @@ class _Described:
 
 
 class _Array(_Described):
-    def __init__(self, store: "Store", name: str, values: xr.Variable) -> None:
+    def __init__(self, store: Store, name: str, values: xr.Variable) -> None:
         super().__init__(values.attrs)
         self._store, self._values = store, values
         self.name, self.dimensions, self.dtype = name, values.dims, values.dtype
         self.shape, self.ndim, self.size = values.shape, values.ndim, values.size
 
-    def group(self) -> "Store":
+    def group(self) -> Store:
         return self._store
 
     def set_auto_maskandscale(self, is_on: bool) -> None:

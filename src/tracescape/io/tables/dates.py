@@ -109,7 +109,7 @@ def _parse(text: str, order: str) -> tuple[date | None, Step | None]:
         if len(parts[0]) == 2:
             year += 2000 if date(2000 + year, month, day) <= date.today() else 1900
         return date(year, month, day), ("year", "month", "day")[len(parts) - 1]
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None, None
 
 

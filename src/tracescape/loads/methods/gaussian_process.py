@@ -49,7 +49,7 @@ class Transform:
     scale: float = 1
 
     @classmethod
-    def of(cls, record: Record, power: float) -> "Transform":
+    def of(cls, record: Record, power: float) -> Transform:
         plain = cls(power, OFFSET * record.observed.mean(), 2 * record.observed.max())
         raw = plain.forward(record.observed)
         # A censored sample is as if anywhere below its limit, so limits alone still give a scale.
@@ -123,7 +123,7 @@ def _estimate(record: Record, rng: np.random.Generator, draws: int, replicates: 
             if kernels:
                 model = condition(kernels[turn], model.posterior)
             if len(rows := draw_rows[turn::turns]):
-                series[np.ix_(rows, flowing)] = model.draw(len(rows), rng)
+                series[rows[:, None], flowing] = model.draw(len(rows), rng)
             if len(rows := replicate_rows[turn::turns]):
                 expected = partial(transform.expected, nodes=5)  # a month averages many days
                 histories[:, rows] = draw_normalised(

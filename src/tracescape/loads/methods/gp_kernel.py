@@ -102,7 +102,7 @@ class Days:
         """Flow and its rise, bounded because the scatter is exponential in them."""
         return self.inputs[:, [FLOW, RISE]].clip(-3, 3)
 
-    def __getitem__(self, rows: NDArray | slice) -> "Days":
+    def __getitem__(self, rows: NDArray | slice) -> Days:
         return Days(self.inputs[rows], self.clocks[rows])
 
     def __len__(self) -> int:
@@ -130,7 +130,8 @@ def flowing_days(record: Record) -> Days:
     years = record.years[flowing]
     angle = 2 * np.pi * years
     inputs = np.column_stack([logs, np.cos(angle), np.sin(angle), years - years.mean()])
-    return Days(inputs, np.column_stack([np.arange(len(flow)), flow.cumsum()])[flowing])
+    clocks = np.column_stack([np.arange(len(flow), dtype=float), flow.cumsum()])
+    return Days(inputs, clocks[flowing])
 
 
 @dataclass(frozen=True)

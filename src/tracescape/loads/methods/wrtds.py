@@ -80,7 +80,7 @@ def estimate(
 
 
 def _with_replicates(
-    normalised: Normalised, surfaces: list[Surface], days: "_Days", record: Record
+    normalised: Normalised, surfaces: list[Surface], days: _Days, record: Record
 ) -> Normalised:
     """A refit strays from the estimate as the estimate does from the truth, so each is mirrored
     in the estimate."""

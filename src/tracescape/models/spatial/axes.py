@@ -29,7 +29,7 @@ class Axes:
     further: list[Axis]  # height comes first
 
     @classmethod
-    def of(cls, samples: Samples, y: NDArray) -> "Axes":
+    def of(cls, samples: Samples, y: NDArray) -> Axes:
         """Of the predictors that never change at a station, those that follow the sites' means
         most closely count, by their ranks."""
         _, first, site = np.unique(samples.site, return_index=True, return_inverse=True)

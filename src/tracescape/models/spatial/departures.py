@@ -51,7 +51,7 @@ class Departures:
     @classmethod
     def fit(
         cls, records: Records, places: NDArray, effects: Effects, variogram: Variogram | None
-    ) -> "Departures":
+    ) -> Departures:
         if variogram is None:
             return cls(records.periods, effects.common)
         local = _with_sites_noise(variogram, records, places, effects.rest)

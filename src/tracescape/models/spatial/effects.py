@@ -38,7 +38,7 @@ class Effects:
     persistence: float  # of the rest, from one period to the next
 
     @classmethod
-    def of(cls, records: Records, values: NDArray) -> "Effects":
+    def of(cls, records: Records, values: NDArray) -> Effects:
         def parts(shrinkage: float) -> list[NDArray]:
             return [part[:, 0] for part in two_way(records, values[:, None], shrinkage)]
 

@@ -18,7 +18,7 @@ class Geometry:
     further: NDArray = field(default_factory=lambda: np.empty(0))
 
     @classmethod
-    def around(cls, places: NDArray) -> "Geometry":
+    def around(cls, places: NDArray) -> Geometry:
         centre = places[:, :3].mean(axis=0)
         east = np.array([-centre[1], centre[0] + 1e-9, 0])
         north = np.cross(centre + 1e-9, east)

@@ -43,7 +43,7 @@ class RegressionKriging:
     @classmethod
     def fit(
         cls, samples: Samples, block: Block, y: NDArray, most_rows: int, seed: int
-    ) -> tuple["RegressionKriging", Parts]:
+    ) -> tuple[RegressionKriging, Parts]:
         """`block` holds the trend's predictors, with the samples' own first. Also gives each row's
         parts, with its own site left out of the kriging."""
         _, first, site = np.unique(samples.site, return_index=True, return_inverse=True)

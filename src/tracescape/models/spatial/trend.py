@@ -22,7 +22,7 @@ class Design:
     bases: list[tuple[NDArray, NDArray]]  # by predictor: knots, and each column's value at them
 
     @classmethod
-    def of(cls, x: NDArray) -> "Design":
+    def of(cls, x: NDArray) -> Design:
         table, bases = np.zeros((len(x), 2 * x.shape[1]), order="F"), []
         for i, column in enumerate(x.T):
             is_known = ~np.isnan(column)
@@ -37,7 +37,7 @@ class Design:
             bases.append((knots, shapes))
         return cls(table, bases)
 
-    def trend(self, mean: float, slopes: NDArray) -> "Trend":
+    def trend(self, mean: float, slopes: NDArray) -> Trend:
         pairs = zip(self.bases, slopes.reshape(-1, 2), strict=True)
         return Trend(mean, [(knots, pair @ shapes) for (knots, shapes), pair in pairs])
 

@@ -42,7 +42,7 @@ class FieldValues:
         groups: NDArray | None,
         most_rows: int,
         seed: int,
-    ) -> "FieldValues":
+    ) -> FieldValues:
         """Values of different `groups` are independent draws. They may have further columns."""
         order = np.random.default_rng(seed).permutation(len(values))
         rows = scored_rows(len(order), most_rows)

@@ -32,7 +32,7 @@ def make_nodes(
     return nodes
 
 
-def pack_trees(trees: Sequence[Any], node_size: int = 2) -> "Forest":
+def pack_trees(trees: Sequence[Any], node_size: int = 2) -> Forest:
     """scikit-learn's `tree_`s, grown depth first. Nodes with fewer rows than `node_size` become
     leaves."""
 
@@ -60,17 +60,17 @@ class Forest:
     gains: NDArray | float = 0.0  # by predictor: the fall in squared error at its splits
 
     @classmethod
-    def of(cls, trees: Sequence[NDArray]) -> "Forest":
+    def of(cls, trees: Sequence[NDArray]) -> Forest:
         roots = np.cumsum([0] + [len(tree) for tree in trees[:-1]])
         return cls([(np.concatenate(trees), roots)])
 
     def __len__(self) -> int:
         return sum(len(roots) for _, roots in self.batches)
 
-    def __add__(self, other: "Forest") -> "Forest":
+    def __add__(self, other: Forest) -> Forest:
         return Forest(self.batches + other.batches, self.gains + other.gains)
 
-    def part(self, start: int, stop: int) -> "Forest":
+    def part(self, start: int, stop: int) -> Forest:
         batches, first = [], 0
         for nodes, roots in self.batches:
             if len(kept := roots[max(start - first, 0) : max(stop - first, 0)]):

@@ -65,7 +65,7 @@ class RandomForest(TreeModel):
         for shapes, start, is_behind in zip(groups, starts, behind, strict=True):
             stages = counts[:1] if is_behind else counts
             rest = self._grow(shapes, stages[-1], x, y, first)
-            for shape, forest in zip(shapes, map(add, start, rest), strict=True):
+            for shape, forest in zip(shapes, map(add, start, rest, strict=True), strict=True):
                 for count, mean in zip(stages, means(forest, stages), strict=True):
                     yield {"trees": count, **shape}, mean, forest.part(0, count)
 
