@@ -1,31 +1,31 @@
+# The versions are those of constraints.txt, so that results are the same as without conda.
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
-  - cftime=1.6
-  - geopandas=1.2
-  - joblib=1.6
-  - llvmlite=0.50
-  - netcdf4=1.7
-  - numba=0.68
-  - numpy=2.5
-  - openpyxl=3.1  # pandas writes the demo's workbooks with it
-  - pandas=3.0
-  - pint=0.25
-  - pyarrow=25.0
-  - pydantic=2.14
-  - pyflwdir=0.5
-  - pymannkendall=1.4
-  - pyogrio=0.13
-  - pyproj=3.8
-  - python-calamine=0.6
-  - rasterio=1.5
-  - scikit-learn=1.9
-  - scipy=1.18
-  - shapely=2.2
-  - xarray=2026.9
-  - zarr=3.1  # xarray opens Zarr stores with it
-  - sqlite>=3.45  # GDAL fails to load with the older one that is picked otherwise
+  - python=3.14
   - pip
   - pip:
-      - exactextract==0.3.0  # conda-forge's build needs an older PROJ than pyproj does
+      - cftime==1.6.7
+      - exactextract==0.3.0
+      - geopandas==1.2.1
+      - joblib==1.6.0
+      - llvmlite==0.50.0
+      - netcdf4==1.7.6
+      - numba==0.68.1
+      - numpy==2.5.5
+      - openpyxl==3.1.5  # pandas writes the demo's workbooks with it
+      - pandas==3.1.2
+      - pint==0.26.2
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pyflwdir==0.6.0
+      - pymannkendall==1.4.3
+      - pyogrio==0.13.0
+      - pyproj==3.8.0
+      - python-calamine==0.12.0
+      - rasterio==1.5.2
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
+      - shapely==2.2.0
+      - xarray==2026.12.0
+      - zarr==3.5.0  # xarray opens Zarr stores with it

@@ -15,6 +15,7 @@ import xarray as xr
 from builders import features, geotiff, grid_of, layer_of, netcdf, text_file
 
 from tracescape.core.errors import UserError
+from tracescape.core.periods import MONTH
 from tracescape.core.time import Time
 from tracescape.io import unpacking
 from tracescape.io.rasters import netcdf_file
@@ -248,7 +249,9 @@ def test_the_days_of_a_model_calendar_count_alike_despite_their_bounds(tmp_path)
 
 def test_running_means_keep_their_stamps(tmp_path):
     months = np.datetime64("2001-01") + np.arange(12)
-    path = with_bounds(tmp_path / "a.nc", range(12), months, np.c_[months - 5, months + 1])
+    path = with_bounds(
+        tmp_path / "a.nc", range(12), months, np.c_[months - 5 * MONTH, months + MONTH]
+    )
     assert series_of(path) == list(range(12))
 
 

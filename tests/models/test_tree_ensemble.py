@@ -52,7 +52,7 @@ def test_scores_equal_scikit_learn():
     }
     for name, (below, exceeding) in zip(
         ("precision", "recall", "f1"),
-        metrics.precision_recall_fscore_support(y, says),
+        metrics.precision_recall_fscore_support(y, says, average=None),
         strict=False,
     ):
         expected |= {name: exceeding, f"{name}_below": below}

@@ -97,7 +97,7 @@ def test_a_study_matches_the_venvs_run(prefix, tmp_path, plain):
     tracescape("run", plain.study, "--results", tmp_path, "--cores", 1, "--", *in_conda(prefix))
     assert_alike(tmp_path / "small", plain.results)
     packages = json.loads((tmp_path / "small/provenance.json").read_text())["conda"]
-    assert any(package.startswith("scikit-learn-") for package in packages["models"])
+    assert any(package.startswith("scikit_learn-") for package in packages["models"])
 
 
 def test_the_demo_matches_the_venvs_run_without_its_packages(prefix, tmp_path):

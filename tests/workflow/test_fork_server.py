@@ -50,7 +50,7 @@ def test_a_job_that_fails_or_is_killed_says_so_and_harms_no_other(run):
 
 
 def test_the_process_that_is_copied_has_one_thread(tmp_path):
-    """With more, Python 3.12 and later warn of deadlocks in the user's terminal."""
+    """With more, Python warns of deadlocks in the user's terminal."""
     (tmp_path / "job.py").write_text(
         "import os, sys, pandas, pyarrow\n"
         "if __name__ == '__main__':\n    sys.exit(os.other_threads)\n"

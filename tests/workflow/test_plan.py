@@ -20,12 +20,10 @@ from tracescape.pipeline.fingerprints import imported_by
 RULES = "".join(path.read_text() for path in sorted(BUNDLE.glob("workflow/rules/*.smk")))
 SCRIPTS = re.findall(r'conda:\s+"../../envs/(\w+).yaml".*?scripts/(\w+).py"', RULES, re.S)
 EXTRAS = {"sklearnex"}
-CONDA_NAMES = {
+PACKAGE_NAMES = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
     "pydantic_core": "pydantic",
-    "matplotlib": "matplotlib-base",
-    "xgboost": "py-xgboost",
     "python_calamine": "python-calamine",
 }
 
@@ -38,13 +36,23 @@ def test_each_script_has_a_rule_that_fingerprints_it():
         assert named == run_script
 
 
+def dependencies_of(env):
+    return yaml.safe_load((BUNDLE / f"envs/{env}.yaml").read_text())["dependencies"]
+
+
+@pytest.mark.parametrize("env", sorted({env for env, _ in SCRIPTS}))
+def test_an_env_has_the_versions_that_are_tested(env):
+    python, _, libraries = dependencies_of(env)
+    assert python == f"python={(BUNDLE / '.python-version').read_text().strip()}"
+    tested = (BUNDLE / "constraints.txt").read_text().lower().replace("_", "-").split()
+    assert {entry.split(";")[0] for entry in libraries["pip"]} <= set(tested)
+
+
 @pytest.mark.parametrize(("env", "script"), SCRIPTS)
 def test_an_env_lists_what_its_scripts_import(env, script):
-    listed = yaml.safe_load((BUNDLE / f"envs/{env}.yaml").read_text())["dependencies"]
-    if isinstance(listed[-1], dict):
-        listed += listed.pop()["pip"]
+    listed = dependencies_of(env)[-1]["pip"]
     libraries = imported_by(BUNDLE / f"scripts/{script}.py")[1] - sys.stdlib_module_names - EXTRAS
-    assert {CONDA_NAMES.get(name, name.lower()) for name in libraries} <= {
+    assert {PACKAGE_NAMES.get(name, name.lower()) for name in libraries} <= {
         re.split("[<>=]", entry)[0] for entry in listed
     }
 

@@ -9,6 +9,9 @@ from tracescape.core.steps import STEPS, Step
 from tracescape.core.time import Time
 
 Dates = NDArray[np.datetime64]
+DAY = np.timedelta64(1, "D")
+MONTH = np.timedelta64(1, "M")
+YEAR = np.timedelta64(1, "Y")
 
 
 def period_number(dates: Dates, step: Step) -> NDArray[np.int64]:
@@ -21,9 +24,10 @@ def period_number(dates: Dates, step: Step) -> NDArray[np.int64]:
 def period_start(dates: Dates, step: Step, later: int | NDArray = 0) -> Dates:
     """The first day of each date's period, or of the one that is `later` periods on."""
     if not (months := STEPS[step].months):
-        return dates.astype("datetime64[D]") + later
+        return dates.astype("datetime64[D]") + later * DAY
     elapsed = _months_counted(dates, step).view(np.int64) % months
-    return (dates.astype("datetime64[M]") + (later * months - elapsed)).astype("datetime64[D]")
+    first_month = dates.astype("datetime64[M]") + (later * months - elapsed) * MONTH
+    return first_month.astype("datetime64[D]")
 
 
 def period_end(dates: Dates, step: Step) -> Dates:
@@ -68,7 +72,7 @@ def year_starts(time: Time) -> Dates:
 
 def _months_counted(dates: Dates, step: Step) -> Dates:
     """Months, shifted so that the first period of a year begins with January."""
-    return dates.astype("datetime64[M]") + STEPS[step].lead
+    return dates.astype("datetime64[M]") + STEPS[step].lead * MONTH
 
 
 def year_of(dates: Dates) -> NDArray[np.int64]:

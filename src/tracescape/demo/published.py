@@ -11,7 +11,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from tracescape.core.periods import Dates, year_of
+from tracescape.core.periods import MONTH, Dates, year_of
 from tracescape.demo.files import NOTICE
 from tracescape.demo.landscape import BOUNDS, centres
 
@@ -32,7 +32,7 @@ def write_willmott_matsuura(stem: Path, months: Dates, values: NDArray) -> None:
 
 def write_grun(path: Path, months: Dates, runoff: NDArray) -> None:
     """`runoff` is in mm a month, and GRUN's is in mm a day."""
-    days = ((months + 1).astype("datetime64[D]") - months).astype(int)
+    days = ((months + MONTH).astype("datetime64[D]") - months).astype(int)
     lat, lon = centres(runoff.shape)
     axes = {
         "time": months.astype("datetime64[ns]"),

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tracescape.core.grid import Grid
-from tracescape.core.periods import Dates, month_of
+from tracescape.core.periods import MONTH, Dates, month_of
 from tracescape.core.time import Time
 from tracescape.grids.predictors import monthly_amounts, open_predictor
 from tracescape.grids.settings import Predictor
@@ -41,7 +41,7 @@ def sample_weights(
         is_covered = (months >= stamps.min()) & (months <= stamps.max())
         needed = months if is_covered.all() else stamps
         span = Time(start=str(needed.min()), end=str(needed.max()))
-        steps = np.arange(needed.min(), needed.max() + 1)
+        steps = np.arange(needed.min(), needed.max() + MONTH, MONTH)
         days = steps.astype("datetime64[D]")
         used_cells, row = np.unique(cells, return_inverse=True)
         series = monthly_amounts(settings, grid, span)(used_cells[:, None], days)

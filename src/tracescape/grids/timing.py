@@ -7,12 +7,20 @@ from numpy.typing import NDArray
 
 from tracescape.core.errors import UserError
 from tracescape.core.layer import MONTH_DAYS, Cadence
-from tracescape.core.periods import Dates, period_end, period_start, periods, year_of, year_starts
+from tracescape.core.periods import (
+    DAY,
+    Dates,
+    period_end,
+    period_start,
+    periods,
+    year_of,
+    year_starts,
+)
 from tracescape.core.steps import STEPS, Step
 from tracescape.core.time import Time
 from tracescape.core.units import DAYS_IN_MONTH, DAYS_IN_YEAR
 from tracescape.io import paging
-from tracescape.io.rasters.calendar import DAY, step_spans
+from tracescape.io.rasters.calendar import step_spans
 from tracescape.io.rasters.raster import Raster
 
 

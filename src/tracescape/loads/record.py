@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracescape.core.periods import Dates
+from tracescape.core.periods import YEAR, Dates
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Record:
     def years(self) -> NDArray[np.float64]:
         """The middle of each day as a decimal year."""
         year = self.dates.astype("datetime64[Y]")
-        start, end = year.astype("datetime64[D]"), (year + 1).astype("datetime64[D]")
+        start, end = year.astype("datetime64[D]"), (year + YEAR).astype("datetime64[D]")
         share = ((self.dates - start).astype(int) + 0.5) / (end - start).astype(int)
         return year.astype(int) + 1970 + share
 

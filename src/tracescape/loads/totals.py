@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tracescape.core.periods import MONTH
 from tracescape.loads.gaps import flow_factors
 from tracescape.loads.normalised import QUANTITIES, NormalisedMonths, flowing_share
 from tracescape.loads.reading import RiverData
@@ -101,7 +102,7 @@ def _totals(
         return np.add.reduceat(np.nan_to_num(np.asarray(values, float)), first, axis=-1)
 
     days, load = total(daily.load_kg.notna()), total(daily.load_kg)
-    lengths = (starts + months).astype("datetime64[D]") - starts.astype("datetime64[D]")
+    lengths = (starts + months * MONTH).astype("datetime64[D]") - starts.astype("datetime64[D]")
     complete = days == lengths.astype(int)
     whole = np.where(complete, 1, np.nan)
     lower, upper = interval(load, total(drawn))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tracescape.core.periods import Dates
+from tracescape.core.periods import MONTH, Dates, year_of
 
 MONTHS_IN = {"annual": 12, "seasonal": 3, "monthly": 1}
 
@@ -20,7 +20,7 @@ def spans_of(dates: Dates, months: int, year_start: int) -> Dates:
 
 def water_years(dates: Dates, year_start: int) -> NDArray[np.int64]:
     """Each is named after the year that it ends in."""
-    return (spans_of(dates, 12, year_start) + 11).astype("datetime64[Y]").astype(int) + 1970
+    return year_of(spans_of(dates, 12, year_start) + 11 * MONTH)
 
 
 def span_labels(starts: Dates, months: int, year_start: int) -> pd.DataFrame:

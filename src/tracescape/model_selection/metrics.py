@@ -36,7 +36,7 @@ def class_scores(exceeds: NDArray[np.bool_], probability: NDArray) -> dict[str, 
         "brier": metrics.mean_squared_error(exceeds, probability),
     }
     by_class = metrics.precision_recall_fscore_support(
-        exceeds, says, labels=[True, False], zero_division=np.nan
+        exceeds, says, labels=[True, False], average=None, zero_division=np.nan
     )
     for column, suffix in enumerate(("", "_below")):
         for name, values in zip(("precision", "recall", "f1"), by_class[:3], strict=True):

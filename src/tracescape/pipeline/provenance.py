@@ -67,12 +67,15 @@ def publish(run: Run, name: str, targets: Iterable[str], conda_envs: Mapping[str
     record["inputs"] |= _downloads(run, name)  # a first download's checksum is only now known
     record["targets"] = sorted(targets)
     if conda_envs:
-        record["conda"] = {
-            env: sorted(package.stem for package in path.glob("conda-meta/*.json"))
-            for env, path in sorted(conda_envs.items())
-        }
+        record["conda"] = {env: _packages(path) for env, path in sorted(conda_envs.items())}
     write_json(folder / PROVENANCE, record)
     (folder / PLANNED_PROVENANCE).unlink()
+
+
+def _packages(env: Path) -> list[str]:
+    """What conda installed, and then what pip did."""
+    from_pip = {found.stem for found in env.glob("lib/python*/site-packages/*.dist-info")}
+    return sorted(found.stem for found in env.glob("conda-meta/*.json")) + sorted(from_pip)
 
 
 def _versions() -> dict[str, str]:

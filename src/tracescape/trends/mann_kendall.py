@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from tracescape.core.errors import UserError, suggest
 from tracescape.core.parallel import chunks, map_threads
-from tracescape.core.periods import Dates
+from tracescape.core.periods import DAY, Dates
 from tracescape.trends.kernel import Floats, hamed_rao_factor, hirsch_slack_variance, rank
 from tracescape.trends.settings import TrendMethod
 from tracescape.trends.slopes import count_rising, ranked_slopes
@@ -40,7 +40,7 @@ class Timeline:
     def of_dates(cls, dates: Dates) -> Self:
         if np.isnat(dates).any():
             raise UserError("A trend needs a date for every step, but one is missing.")
-        days = (dates - dates[:1]) / np.timedelta64(1, "D")
+        days = (dates - dates[:1]) / DAY
         return cls.of_calendar(dates.astype("datetime64[M]").astype(np.int64), days, 365.25)
 
 

@@ -7,9 +7,7 @@ import cftime
 import numpy as np
 from numpy.typing import NDArray
 
-from tracescape.core.periods import Dates
-
-DAY = np.timedelta64(1, "D")
+from tracescape.core.periods import DAY, MONTH, YEAR, Dates
 
 
 def decode_times(values: NDArray, units: str, calendar_name: str) -> Dates:
@@ -32,7 +30,7 @@ def decode_times(values: NDArray, units: str, calendar_name: str) -> Dates:
 def runs_february_to_january(times: Dates) -> bool:
     """Whether these are whole years of months, each stamped with the first moment of the next."""
     months = np.sort(times).astype("datetime64[M]")
-    in_a_row = (months == months[0] + np.arange(len(months))).all()
+    in_a_row = (months == months[0] + np.arange(len(months)) * MONTH).all()
     on_the_first = (months == np.sort(times)).all()
     return bool(in_a_row and on_the_first and months[0].astype(int) % 12 == 1 > len(months) % 12)
 
@@ -44,7 +42,7 @@ def spans_from_starts(starts: Dates) -> Dates | None:
     if not DAY < usual < 27 * DAY:
         return None
     ends = np.minimum(ordered + usual, np.append(ordered[1:], ordered[-1] + usual))
-    new_year = (ordered[-1].astype("datetime64[Y]") + 1).astype(ordered.dtype)
+    new_year = (ordered[-1].astype("datetime64[Y]") + YEAR).astype(ordered.dtype)
     if ordered[0] == ordered[0].astype("datetime64[Y]") and usual != 7 * DAY:
         ends[-1] = min(ends[-1], new_year)  # unlike weeks, these start afresh each year
     return np.column_stack([starts, ends[np.searchsorted(ordered, starts)]])
@@ -56,22 +54,22 @@ def step_spans(stamps: Dates, stated: Dates | None) -> Dates:
     days = gap / DAY
     if (spans := _parts_of_months(stamps, days)) is not None:
         return spans
-    if stated is not None and (lengths := np.diff(stated)).min() > np.timedelta64(0):
+    if stated is not None and (lengths := np.diff(stated)).min() > 0 * DAY:
         if days > 1 and np.median(stated[1:, 0] - stated[:-1, 1]) == DAY:
             return stated + np.array([0, 1]) * DAY  # the bounds name the last day, not its end
         if days > 1 or lengths.max() > 1.5 * lengths.min():
             return stated
     if days >= 359:
         starts = stamps.astype("datetime64[Y]")
-        return np.column_stack([starts, starts + 1]).astype("datetime64[s]")
+        return np.column_stack([starts, starts + YEAR]).astype("datetime64[s]")
     if days >= 27:
         count = round(days / 30.44)
         starts = stamps.astype("datetime64[M]")
-        if (stamps.astype("datetime64[D]") + 1 == starts + 1).all():
-            starts = starts - (count - 1)  # stamped with the last day
+        if (stamps.astype("datetime64[D]") + DAY == starts + MONTH).all():
+            starts = starts - (count - 1) * MONTH  # stamped with the last day
         elif (stamps != starts).any():
-            starts = starts - count // 2  # stamped in the middle
-        return np.column_stack([starts, starts + count]).astype("datetime64[s]")
+            starts = starts - count // 2 * MONTH  # stamped in the middle
+        return np.column_stack([starts, starts + count * MONTH]).astype("datetime64[s]")
     if days > 1:
         return np.column_stack([stamps - gap // 2, stamps - gap // 2 + gap])
     # Hours and days count wholly for the day of their stamp.
@@ -94,7 +92,7 @@ def _parts_of_months(stamps: Dates, gap_days: float) -> Dates | None:
     drifts = len(into_part) > 0 and np.ptp(into_part) > 1
     if drifts or len(np.unique(starts)) < len(starts):
         return None
-    return np.column_stack([starts, np.where(is_last, months + 1, starts + length * DAY)])
+    return np.column_stack([starts, np.where(is_last, months + MONTH, starts + length * DAY)])
 
 
 def normal_dates(months: NDArray) -> Dates:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tracescape.core.errors import UserError, listing
-from tracescape.core.periods import Dates, month_of, period_number, period_start
+from tracescape.core.periods import MONTH, Dates, month_of, period_number, period_start
 from tracescape.core.steps import STEPS, Step
 from tracescape.io.rasters import names
 from tracescape.io.rasters.calendar import normal_dates, runs_february_to_january, spans_from_starts
@@ -44,8 +44,8 @@ def dated(raster: Raster, settings: LayerFile, paths: list[Path], bands: Sequenc
             first = raster.times.min().astype("datetime64[M]")
             raise UserError(
                 f"{raster.label} runs from 1 February to 1 January, as when each month is stamped "
-                f"with its end. Set `steps: {{start: {first - 1}, step: month}}` if so, or else "
-                f"`steps: {{start: {first}, step: month}}`."
+                f"with its end. Set `steps: {{start: {first - MONTH}, step: month}}` if so, "
+                f"or else `steps: {{start: {first}, step: month}}`."
             )
         return raster
     readings = names.readings_of(step_names) if step_names else []

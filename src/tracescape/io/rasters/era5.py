@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracescape.core.errors import UserError
-from tracescape.core.periods import Dates
-from tracescape.io.rasters.calendar import DAY
+from tracescape.core.periods import DAY, Dates
 from tracescape.io.rasters.raster import Raster
 
 # The dimension that keeps final data (1) apart from the preliminary data of the last months (5).

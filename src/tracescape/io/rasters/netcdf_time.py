@@ -7,8 +7,8 @@ import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
-from tracescape.core.periods import Dates, month_of
-from tracescape.io.rasters.calendar import DAY, decode_times, normal_dates
+from tracescape.core.periods import DAY, Dates, month_of
+from tracescape.io.rasters.calendar import decode_times, normal_dates
 from tracescape.io.rasters.netcdf_values import attribute, bounds_of
 
 
