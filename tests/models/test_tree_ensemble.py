@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from builders import samples_of
 from learners import fit_model, learner
-from sklearn import metrics
+from sklearn import ensemble, metrics
 
 from tracescape.model_selection.metrics import class_scores
-from tracescape.models.trees.tree_ensemble import fit_estimator, pack_classifier
-from tracescape.study.models import EnsembleSettings
+from tracescape.models.trees.tree_ensemble import fit_estimator, grow_classifier, pack_classifier
 
 
 def wells(rows=400):
@@ -15,16 +14,33 @@ def wells(rows=400):
     return x, (random.random(rows) < 1 / (1 + np.exp(5 - 8 * x[:, 0]))).astype(float)
 
 
-@pytest.mark.parametrize("family", EnsembleSettings().families)
+@pytest.mark.parametrize("family", ["decision_tree", "gradient_boosting", "adaboost"])
 def test_packed_classifiers_equal_scikit_learn(family):
     x, y = wells()
-    model = fit_estimator(family, {"max_depth": 3}, 20, x, y, 0)
+    model = fit_estimator(family, {"max_depth": 3}, x, y, 0)
     packed = pack_classifier(family, model, y)
     np.testing.assert_allclose(
         packed.probability(packed.forest.totals(x) / len(packed.forest)),
         model.predict_proba(x)[:, 1],
         atol=1e-6,
     )
+
+
+@pytest.mark.parametrize(
+    ("family", "peer"),
+    [
+        ("random_forest", ensemble.RandomForestClassifier),
+        ("extra_trees", ensemble.ExtraTreesClassifier),
+    ],
+)
+def test_forests_differ_from_scikit_learns_no_more_than_its_seeds_do(family, peer):
+    x, y = wells()
+    shape = {"max_features": 0.6, "min_samples_leaf": 4}
+    ours = grow_classifier(family, shape, 300, x, y, 0).forest.totals(x) / 300
+    first, second = (
+        peer(300, **shape, random_state=seed).fit(x, y).predict_proba(x)[:, 1] for seed in (1, 2)
+    )
+    assert abs(ours - first).mean() < 1.2 * abs(second - first).mean()
 
 
 def test_collinear_predictors_go_and_the_best_families_are_averaged():

@@ -51,8 +51,14 @@ def grow_forests(
     return forests
 
 
+def grow_bagged_trees(x: NDArray, y: NDArray, count: int, shape: dict, seed: int) -> Forest:
+    """A random forest whose `shape` is in the terms of scikit-learn's trees."""
+    x = np.asfortranarray(x, np.float32)
+    return pack_trees(_by_sklearn(x, y, range(count), shape, seed, threads=1))
+
+
 def grow_extra_trees(
-    x: NDArray, y: NDArray, weights: NDArray, count: int, shape: dict, seed: int
+    x: NDArray, y: NDArray, weights: NDArray | None, count: int, shape: dict, seed: int
 ) -> Forest:
     """One by one, since scikit-learn's ensembles reset the warning filters of other threads."""
     from sklearn.tree import ExtraTreeRegressor  # slow to import, and only fits need it

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
+from sklearn import config_context
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from tracescape.core.block import Block
@@ -17,7 +18,7 @@ from tracescape.model_selection.splitters import station_splits
 from tracescape.models.base import Model
 from tracescape.models.selection import Uncorrelated
 from tracescape.models.trees.forest import Forest, pack_trees
-from tracescape.models.trees.growing import grow_forests
+from tracescape.models.trees.growing import grow_bagged_trees, grow_extra_trees
 from tracescape.models.trees.random_forest import SURROGATE_TREES
 
 _LEAVES = [1, 2, 4, 8, 16]
@@ -48,9 +49,7 @@ class Classifier:
         )
 
 
-def fit_estimator(
-    family: str, params: dict[str, Any], trees: int, x: NDArray, y: NDArray, seed: int
-) -> Any:
+def fit_estimator(family: str, params: dict[str, Any], x: NDArray, y: NDArray, seed: int) -> Any:
     from sklearn import ensemble, tree  # slow to import, and jobs that predict do not fit
 
     given = {**params, "random_state": seed}
@@ -60,25 +59,16 @@ def fit_estimator(
         )
     elif family == "gradient_boosting":
         model = ensemble.GradientBoostingClassifier(subsample=0.6, max_features="sqrt", **given)
-    elif family == "decision_tree":
-        model = tree.DecisionTreeClassifier(**given)
     else:
-        kind = (
-            ensemble.RandomForestClassifier
-            if family == "random_forest"
-            else ensemble.ExtraTreesClassifier
-        )
-        model = kind(trees, **given)
-    return model.fit(x, y)
+        model = tree.DecisionTreeClassifier(**given)
+    with config_context(skip_parameter_validation=True):
+        return model.fit(x, y)
 
 
 def pack_classifier(family: str, model: Any, y: NDArray) -> Classifier:
-    members = (
-        [model] if family == "decision_tree" else np.ravel(np.array(model.estimators_, object))
-    )
-    forest = pack_trees([member.tree_ for member in members])
-    if family not in ("adaboost", "gradient_boosting"):
-        return Classifier(forest)
+    if family == "decision_tree":
+        return Classifier(pack_trees([model.tree_]))
+    forest = pack_trees([member.tree_ for member in np.array(model.estimators_, object).flat])
     ((nodes, roots),) = forest.batches
     leaf = nodes["right"] == 0
     if family == "gradient_boosting":
@@ -112,7 +102,7 @@ class TreeEnsemble(Model):
         self.ranking_: list[dict[str, Any]] = []
         self.curves_: dict[str, list[list[float]]] = {}
         self.members_ = {
-            family: _grow(family, params, self.trees, x, samples.y, self.seed_)
+            family: grow_classifier(family, params, self.trees, x, samples.y, self.seed_)
             for family, params in self._search(x, samples).items()
         }
 
@@ -163,7 +153,9 @@ class TreeEnsemble(Model):
         def trial(candidate: tuple[str, dict]) -> tuple[dict[str, float], NDArray]:
             unseen = np.empty(len(y))
             for train, test in folds:
-                member = _grow(*candidate, min(self.trees, _SEARCH_TREES), x[train], y[train], seed)
+                member = grow_classifier(
+                    *candidate, min(self.trees, _SEARCH_TREES), x[train], y[train], seed
+                )
                 unseen[test] = member.probability(
                     member.forest.totals(x[test]) / len(member.forest)
                 )
@@ -194,7 +186,15 @@ class TreeEnsemble(Model):
         return {family: best[family] for family in np.array(list(best), object)[kept]}
 
 
-def _grow(family: str, params: dict, trees: int, x: NDArray, y: NDArray, seed: int) -> Classifier:
+def grow_classifier(
+    family: str, params: dict, trees: int, x: NDArray, y: NDArray, seed: int
+) -> Classifier:
     if y.min() == y.max():  # a fold of a rare class may have none of it
-        return Classifier(grow_forests(x, y, range(1), 1, [2], seed, 1)[0])
-    return pack_classifier(family, fit_estimator(family, params, trees, x, y, seed), y)
+        return Classifier(grow_bagged_trees(x, y, 1, {}, seed))
+    # On 0 and 1, regression trees split as the Gini index does. Grown one by one, they are spared
+    # the checks that take most of the time of scikit-learn's forests of classifiers.
+    if family == "random_forest":
+        return Classifier(grow_bagged_trees(x, y, trees, params, seed))
+    if family == "extra_trees":
+        return Classifier(grow_extra_trees(x, y, None, trees, params, seed))
+    return pack_classifier(family, fit_estimator(family, params, x, y, seed), y)
