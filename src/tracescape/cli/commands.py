@@ -65,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
             help="default: report, which is everything",
         )
     recipes = _recipes()
-    demo.add_argument("--recipe", choices=recipes, help="default: all")
+    demo.add_argument("--recipe", choices=recipes, action="append", help="repeatable; default: all")
     init.add_argument("folder", type=Path, metavar="DIR")
     start = init.add_mutually_exclusive_group(required=True)
     start.add_argument("--from", dest="table", type=Path, metavar="TABLE", help="of your stations")
@@ -97,7 +97,7 @@ def _recipes() -> list[str]:
 
 def _demo(options: argparse.Namespace) -> None:
     if options.recipe:
-        _run(options, [options.recipe])
+        _run(options, options.recipe)
     elif options.snakemake:  # such as --dag, which should give one answer
         _run(options)
     else:
