@@ -38,7 +38,7 @@ test: lint
 
 # Needs conda and SLURM: see docs/running.md.
 test-full: test
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n auto --dist loadfile
 
 bench: install
 	$(BIN)/python -m compileall -q src

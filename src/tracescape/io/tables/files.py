@@ -157,7 +157,8 @@ def _parts(name: str, label: str, open_bytes: Callable[[], IO[bytes]]) -> Iterat
 
 
 def _sheet_cells(workbook: CalamineWorkbook, name: str, limit: int | None) -> list[list[Any]]:
-    return workbook.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=limit)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    return sheet.to_python(skip_empty_area=False, nrows=limit)
 
 
 def _as_text(cell: object) -> str:
