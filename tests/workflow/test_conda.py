@@ -6,11 +6,8 @@ import shutil
 import sys
 import sysconfig
 
-import numpy as np
-import pandas as pd
 import pytest
-import xarray as xr
-from running import command, tracescape
+from running import command, published, tracescape
 
 from tracescape.bundle import BUNDLE, PACKAGE
 from tracescape.pipeline.fingerprints import imported_by
@@ -60,25 +57,12 @@ def folder_of(env, prefix):
 
 
 def assert_alike(found, expected):
-    """Inputs agree to rounding. Rounding can move a tree's split, so fits agree less closely."""
-    for name in ("observations.csv", "rejected.csv"):
-        tables = (pd.read_csv(folder / name) for folder in (found, expected))
-        pd.testing.assert_frame_equal(*tables, rtol=1e-5)
-    pairs = []
-    for file in expected.glob("predictors/*.nc"):
-        ours, theirs = (xr.load_dataset(f / "predictors" / file.name) for f in (found, expected))
-        xr.testing.assert_allclose(ours[file.stem], theirs[file.stem], rtol=1e-4, atol=1e-4)
-    for file in expected.glob("maps/*.nc"):
-        if "." not in file.stem:
-            maps = (xr.load_dataset(f / "maps" / file.name) for f in (found, expected))
-            pairs.append((file.name, *(each.prediction.values for each in maps)))
-    for file in expected.glob("loads/annual.csv"):
-        loads = (pd.read_csv(f / "loads" / file.name) for f in (found, expected))
-        pairs.append((file.name, *(each.load_kg.to_numpy() for each in loads)))
-    assert pairs
-    for name, ours, theirs in pairs:
-        np.testing.assert_array_equal(np.isnan(ours), np.isnan(theirs))
-        assert np.nanmean(abs(ours - theirs)) <= 0.05 * np.nanstd(theirs), name
+    """Byte for byte, but for the record of the packages and the demo's own workbooks."""
+    ours, theirs = published(found), published(expected)
+    assert "report.html" in ours
+    assert ours.keys() == theirs.keys()
+    different = {name for name in ours if ours[name] != theirs[name]}
+    assert {name for name in different if not name.endswith(".xlsx")} == {"provenance.json"}
 
 
 @pytest.mark.parametrize("env", ENVS)
