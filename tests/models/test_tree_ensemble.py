@@ -4,8 +4,14 @@ from builders import samples_of
 from learners import fit_model, learner
 from sklearn import ensemble, metrics
 
+from tracescape.core.estimator import fit_copy
 from tracescape.model_selection.metrics import class_scores
-from tracescape.models.trees.tree_ensemble import fit_estimator, grow_classifier, pack_classifier
+from tracescape.models.trees.tree_ensemble import (
+    TreeEnsemble,
+    fit_estimator,
+    grow_classifier,
+    pack_classifier,
+)
 
 
 def wells(rows=400):
@@ -41,6 +47,15 @@ def test_forests_differ_from_scikit_learns_no_more_than_its_seeds_do(family, pee
         peer(300, **shape, random_state=seed).fit(x, y).predict_proba(x)[:, 1] for seed in (1, 2)
     )
     assert abs(ours - first).mean() < 1.2 * abs(second - first).mean()
+
+
+def test_adaboost_gives_probabilities():
+    x, y = wells(1500)
+    model = TreeEnsemble(families=["adaboost"], candidates=3, trees=40)
+    found = fit_copy(model, samples_of(x, y), seed=0).predict(samples_of(x, y))
+    truth = 1 / (1 + np.exp(5 - 8 * x[:, 0]))
+    for rows in (truth < 0.1, truth > 0.8):
+        assert found[rows].mean() == pytest.approx(truth[rows].mean(), abs=0.07)
 
 
 def test_collinear_predictors_go_and_the_best_families_are_averaged():

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtr, ndtri
 
 from tracescape.core.transform import Transform
-from tracescape.uncertainty.platt import platt_line
+from tracescape.models.platt import platt_line
 from tracescape.uncertainty.stretch import Stretch
 
 # A number asks for the chance of a value at or above it.

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtr, ndtri
 
+from tracescape.models.platt import platt_line
 from tracescape.uncertainty.calibration import LEVEL, Field
-from tracescape.uncertainty.platt import platt_line
 
 _SCORES = np.linspace(-0.2, 1.2, 281)  # regression models stray beyond 0 and 1
 _LEAST_VARIANCE = 0.02  # of a yes or no, so that one surprise does not rule the errors

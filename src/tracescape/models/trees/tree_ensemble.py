@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 from scipy.stats import rankdata
 from sklearn import config_context
 from sklearn.model_selection import ParameterGrid, ParameterSampler
@@ -16,6 +17,7 @@ from tracescape.core.samples import Samples
 from tracescape.model_selection.metrics import class_scores, roc_points
 from tracescape.model_selection.splitters import station_splits
 from tracescape.models.base import Model
+from tracescape.models.platt import platt_line
 from tracescape.models.selection import Uncorrelated
 from tracescape.models.trees.forest import Forest, pack_trees
 from tracescape.models.trees.growing import grow_bagged_trees, grow_extra_trees
@@ -42,11 +44,12 @@ class Classifier:
 
     forest: Forest
     start: float | None = None
+    slope: float = 1.0
 
     def probability(self, mean: NDArray) -> NDArray:
-        return (
-            mean if self.start is None else 1 / (1 + np.exp(-self.start - len(self.forest) * mean))
-        )
+        if self.start is None:
+            return mean
+        return expit(self.start + self.slope * len(self.forest) * mean)
 
 
 def fit_estimator(family: str, params: dict[str, Any], x: NDArray, y: NDArray, seed: int) -> Any:
@@ -101,10 +104,12 @@ class TreeEnsemble(Model):
         x = np.where(np.isnan(samples.x), self.medians_, samples.x)
         self.ranking_: list[dict[str, Any]] = []
         self.curves_: dict[str, list[list[float]]] = {}
-        self.members_ = {
-            family: grow_classifier(family, params, self.trees, x, samples.y, self.seed_)
-            for family, params in self._search(x, samples).items()
-        }
+        self.members_: dict[str, Classifier] = {}
+        for family, (params, unseen) in self._search(x, samples).items():
+            member = grow_classifier(family, params, self.trees, x, samples.y, self.seed_)
+            if family == "adaboost" and member.start is not None:
+                member = _as_probabilities(member, unseen, samples.y)
+            self.members_[family] = member
 
     def predict_block(self, block: Block, threads: int = 1) -> NDArray:
         columns = [
@@ -116,7 +121,7 @@ class TreeEnsemble(Model):
         return np.mean([m.probability(m.forest.predict(filled, threads)) for m in members], axis=0)
 
     def surrogate(self) -> Model:
-        """It still chooses among the families, whose scores lie on different scales."""
+        """It still chooses among the families, which differ in how sure of themselves they are."""
         return self._with(trees=min(self.trees, SURROGATE_TREES), candidates=1, tune_folds=2)
 
     def impurity(self) -> dict[str, float]:
@@ -144,9 +149,9 @@ class TreeEnsemble(Model):
         }
         return {family: gain / (gain.sum() or 1) for family, gain in gains.items()}
 
-    def _search(self, x: NDArray, samples: Samples) -> dict[str, dict]:
+    def _search(self, x: NDArray, samples: Samples) -> dict[str, tuple[dict, NDArray]]:
         """Each family's best settings by AUC at held-out stations, then the best families by their
-        mean rank in AUC and F1."""
+        mean rank in AUC and F1. Each comes with its held-out scores."""
         seed, y = self.seed_, samples.y
         folds = station_splits(samples, self.tune_folds, seed)
 
@@ -172,7 +177,7 @@ class TreeEnsemble(Model):
             (scores, unseen), (_, params) = max(
                 scored, key=lambda pair: np.nan_to_num(pair[0][0]["auc"])
             )
-            best[family] = params
+            best[family] = params, unseen
             if y.min() < y.max():
                 self.curves_[family] = roc_points(y > 0, unseen)
             described = ", ".join(f"{key} {value}" for key, value in params.items())
@@ -184,6 +189,13 @@ class TreeEnsemble(Model):
         )
         kept = np.lexsort((-auc, -auc - f1))[: self.keep]
         return {family: best[family] for family in np.array(list(best), object)[kept]}
+
+
+def _as_probabilities(adaboost: Classifier, unseen: NDArray, y: NDArray) -> Classifier:
+    """AdaBoost's scores crowd around a half, whatever the chance. Left so, they would put the mean
+    on another scale than that of the surrogates from which it is calibrated."""
+    start, slope = platt_line(logit(unseen.clip(0.01, 0.99)), y, np.ones(len(y)), trust=0.1)
+    return replace(adaboost, start=start, slope=slope)
 
 
 def grow_classifier(
