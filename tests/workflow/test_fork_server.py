@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import pytest
+from running import tiny_study, tracescape, write_study
 from snakemake.script import PythonScript
 
 from tracescape.bundle import BUNDLE
@@ -86,3 +87,11 @@ def test_processes_that_need_a_kernel_at_once_compile_it_once(tmp_path):
     for job in jobs:
         job.stdin.write(b"\n")
     assert sorted(job.communicate()[0].strip() for job in jobs) == [b"8 0", b"8 1"]
+
+
+def test_a_first_run_keeps_its_kernels_in_the_users_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    study = write_study(tmp_path, **tiny_study(tmp_path))
+    tracescape("run", study, "--results", tmp_path / "out", "--target", "validation")
+    assert list(tmp_path.glob("cache/tracescape/numba/*/*/walk.*.nbc"))
