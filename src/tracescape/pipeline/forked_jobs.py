@@ -10,6 +10,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from tracescape.pipeline.housekeeping import share_compiled_code
+
 _PROGRAM = Path(__file__).with_name("fork_server.py")
 _OUR_ENTRY = 'if __name__ == "__main__":\n    run_rule(main)'
 # A process with threads cannot be copied safely. Jobs start threads of their own, by `threads`.
@@ -67,6 +69,7 @@ _CAN_FORK = sys.platform == "linux"
 
 def get_ready_for_jobs() -> None:
     if _CAN_FORK:
+        share_compiled_code()  # the server imports numba, which reads its folder only then
         _SERVER.start()
 
 

@@ -16,7 +16,6 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from tracescape.pipeline.forked_jobs import get_ready_for_jobs
-from tracescape.pipeline.housekeeping import share_compiled_code
 from tracescape.pipeline.terminal.events import STOP_SIGNAL, Kind, encoded
 
 # How messages begin that no user needs, and those that explain a wait before the first job.
@@ -123,7 +122,6 @@ if __name__ == "__main__":
     gc.set_threshold(50_000)  # imports and planning make many objects, and little garbage
     # A folder with finished results often has nothing to do, and then the head start only costs.
     if not any(Path(sys.argv[sys.argv.index("--directory") + 1]).glob("*/provenance.json")):
-        share_compiled_code()  # numba reads its folder once, as it is imported
         get_ready_for_jobs()
     _stop_once()
     argparse.ArgumentParser.error = _refuse_arguments  # type: ignore[method-assign]
